@@ -168,13 +168,16 @@ print([time.process_time() - start, int(peak) * 1024 / 1e6])
 """
 
 
-def in_both_versions(script: str, file: Path, release: Path) -> list[list[float]]:
-    """What `script` prints, in a fresh process of this version and then of the earlier one."""
+def in_version(script: str, file: Path, root: Path) -> list[float]:
+    """What `script` prints, in a fresh process of the version in the folder `root`."""
     command = [sys.executable, "-c", script, str(file.resolve())]
-    return [
-        json.loads(subprocess.check_output(command, cwd=root, env=os.environ | {"PYTHONPATH": ""}))
-        for root in (APP_ROOT, release)
-    ]
+    return json.loads(
+        subprocess.check_output(command, cwd=root, env=os.environ | {"PYTHONPATH": ""})
+    )
+
+
+def in_both_versions(script: str, file: Path, release: Path) -> list[list[float]]:
+    return [in_version(script, file, root) for root in (APP_ROOT, release)]
 
 
 def defaults(data: Path, release: Path) -> Iterator[Row]:
@@ -184,19 +187,31 @@ def defaults(data: Path, release: Path) -> Iterator[Row]:
     yield versus("Fit with default features, 20 Newsgroups", ours, "earlier", theirs, 0.5)
 
 
-def dense(_: Path, release: Path) -> Iterator[Row]:
+def dense_file(folder: str, n_rows: int) -> Path:
     rng = np.random.default_rng(0)
-    labels = rng.integers(20, size=25_000)
+    labels = rng.integers(20, size=n_rows)
     counts = rng.poisson(rng.lognormal(2, 0.1, (20, 1000))[labels]).astype(np.uint8)
+    np.savez(file := Path(folder, "dense.npz"), X=counts, y=labels)
+    return file
+
+
+def dense(_: Path, release: Path) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
-        np.savez(file := Path(folder, "dense.npz"), X=counts, y=labels)
+        file = dense_file(folder, 25_000)
         (ours, peak), (theirs, their_peak) = in_both_versions(_DENSE_TRAINING, file, release)
     yield versus("Train, 25,000 × 1,000 dense counts", ours, "earlier", theirs, 5)
     cells = [f"{peak:.0f} MB", f"earlier {their_peak:.0f} MB", "", "≤ 900 MB"]
     yield ["… peak memory", *cells, verdict(peak <= 900)]
 
 
-PARTS = {part.__name__: part for part in (search, fit, hitting, largest, growth)}
+def bulk(_: Path) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        seconds, peak = in_version(_DENSE_TRAINING, dense_file(folder, 190_000), APP_ROOT)
+    cells = [f"{peak:.0f} MB, {seconds:.0f} s", "", "", "≤ 4,000 MB"]
+    yield ["Read and train, 190,000 × 1,000", *cells, verdict(peak <= 4000)]
+
+
+PARTS = {part.__name__: part for part in (search, fit, hitting, largest, growth, bulk)}
 BESIDE_RELEASE = {part.__name__: part for part in (defaults, dense)}
 
 

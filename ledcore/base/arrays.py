@@ -1,12 +1,23 @@
-"""Names for the array types that cross module boundaries."""
+"""Names for the array types that cross module boundaries, and index arithmetic on them."""
 
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Labels: TypeAlias = NDArray[Any]
 Matrix: TypeAlias = Any  # a dense array or a SciPy sparse one; SciPy ships no type for the union
+
+
+def starts_of(sizes: ArrayLike) -> Ints:
+    """Where each run begins, if runs of these `sizes` are laid end to end; and then the end."""
+    return np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
+
+
+def places_in(ascending: Ints, values: Ints) -> Ints:
+    """The place of each of the `values`, or −1 if it is not there."""
+    places = np.searchsorted(ascending, values).clip(max=len(ascending) - 1)
+    return np.where(ascending[places] == values, places, -1)

@@ -1,16 +1,19 @@
-"""Work spread over all cores by plain threads.
+"""Work spread over all cores by plain threads, or over the workers that joblib is given.
 
 Kernels are compiled with `nogil=True`. Numba's own `parallel=True` is avoided: on its fallback
 threading layer, two users calling it at once abort the process.
 """
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from joblib import cpu_count
+from joblib import Parallel, cpu_count, delayed, effective_n_jobs
 
+from ledcore.base.progress import Monitor, Step, portion, silent
+
+Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 
@@ -33,3 +36,18 @@ def map_chunks(work: Callable[[slice], Result], count: int, size: int) -> Iterat
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+
+
+def map_tasks(
+    work: Callable[[Task, Monitor], Result], tasks: Sequence[Task], monitor: Monitor
+) -> Iterator[Result]:
+    """`work(task, monitor)` for each task in order, through joblib's current backend."""
+    is_local, count = effective_n_jobs(None) == 1, len(tasks)
+    calls = (
+        # A monitor cannot follow the work to another process.
+        delayed(work)(task, portion(monitor, n / count, (n + 1) / count) if is_local else silent)
+        for n, task in enumerate(tasks)
+    )
+    for done, result in enumerate(Parallel(return_as="generator" if is_local else "list")(calls)):
+        monitor(Step("Gathering the results", (done + 1) / count))
+        yield result

@@ -54,7 +54,7 @@ def command(
     arguments = prepare()
     dataset = arguments["dataset"]
     with progress_bar() as monitor:
-        model = train_for_inspection(**arguments, monitor=portion(monitor, 0, 0.2))
+        model = train_for_inspection(**arguments, compared=False, monitor=portion(monitor, 0, 0.2))
         found = inspect_dataset(
             dataset,
             model=model,

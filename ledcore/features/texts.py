@@ -1,17 +1,19 @@
 """Texts as counts of words: which words become bins, and how a new text is counted."""
 
+import itertools
 from collections.abc import Container, Iterator, Sequence
 from string import ascii_lowercase, digits
-from typing import Literal, Self, TypeAlias
+from typing import Annotated, Literal, Self, TypeAlias
 
 import msgspec
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.special import rel_entr
 from scipy.stats import entropy
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from ledcore.base.arrays import Ints, Labels, Matrix
+from ledcore.base.arrays import Bools, Ints, Labels, Matrix
 from ledcore.base.errors import InputError
 from ledcore.base.limits import MAX_BINS, MAX_DENSE_BINS
 from ledcore.base.progress import Monitor, silent
@@ -32,9 +34,10 @@ from ledcore.histograms.rows import document_frequency
 StopWords: TypeAlias = Literal["auto", "english"] | tuple[str, ...] | None
 
 _SHORT_TEXT = 15  # words, as the median over the training texts
-_MOST_WORDS, _MOST_PAIRS = 50_000, 20_000  # of an automatic vocabulary
-_FEWEST_PAIR_USES, _MOST_ENDINGS = 3, 4
-_PAIR_COUNT = 0.05  # at full count, pairs drown the words and accuracy falls
+_MOST_WORDS, _MOST_SHORT_PAIRS, _MOST_LONG_PAIRS = 90_000, 20_000, 105_000  # when automatic
+_FEWEST_PAIR_USERS, _MOST_PAIR_USERS, _RARER_THAN_WORDS = 3, 29, 3  # texts; texts; times
+_SHORT_PAIR_COUNT = 0.25  # at full count, pairs drown a short text's words and accuracy falls
+_MANY_TEXTS, _MOST_ENDINGS = 1_000, 4
 _COMMON_SHARE, _FEWEST_COMMON = 0.01, 20  # of the texts, for a word to be tested as a stop word
 _UNINFORMATIVE = 0.05  # of the classes' entropy
 
@@ -53,6 +56,7 @@ class _Saved(msgspec.Struct):
     bin_names: list[str]
     joins_forms: bool = False
     tokeniser: Literal[1, 2] = 1
+    pair_count: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.05  # of the files that name none
 
 
 class Vocabulary(Featuriser):
@@ -60,15 +64,22 @@ class Vocabulary(Featuriser):
 
     kind, feature, bin_noun = "texts", "words", "word"
 
-    def __init__(self, bin_names: list[str], joins_forms: bool = False, tokeniser: int = 2) -> None:
+    def __init__(
+        self,
+        bin_names: list[str],
+        joins_forms: bool = False,
+        tokeniser: int = 2,
+        pair_count: float = 1.0,
+    ) -> None:
         self.bin_names, self._joins_forms, self._tokeniser = bin_names, joins_forms, tokeniser
-        self._bin_of = {name: index for index, name in enumerate(bin_names)}
-        pairs = {
-            self._bin_of[first] * len(bin_names) + self._bin_of[second]: index
-            for index, (first, _, second) in enumerate(name.partition(" ") for name in bin_names)
-            if second and first in self._bin_of and second in self._bin_of
-        }
-        self._pair_keys, self._pair_bins = np.array(sorted(pairs.items()), int).reshape(-1, 2).T
+        self._pair_count = pair_count
+        # A word's number is its bin. Stop words that occur only in pairs are numbered after those.
+        number_of = self._number_of = {name: index for index, name in enumerate(bin_names)}
+        pairs = {index: name.split(" ", 1) for index, name in enumerate(bin_names) if " " in name}
+        for word in itertools.chain(*pairs.values()):
+            number_of.setdefault(word, len(number_of))
+        keys = {number_of[p] * len(number_of) + number_of[q]: n for n, (p, q) in pairs.items()}
+        self._pair_keys, self._pair_bins = pd.Index(keys, int), np.array([*keys.values()], int)
 
     @classmethod
     def fit(
@@ -105,7 +116,8 @@ class Vocabulary(Featuriser):
             # A stop word that she named must not come back as a form of another word.
             vocabulary = cls._of_short_texts(tokens, rows, used, joins_forms=not stopped)
         else:
-            vocabulary = cls(_automatic_words(counts, words, used))
+            in_pairs = used.union(stopped) if stop_words == "auto" else used
+            vocabulary = cls._of_long_texts(tokens, rows, counts, used, in_pairs)
         vocabulary.notes = [vocabulary._summary()] if vocabulary_size == "auto" else []
         if stop_words == "auto":
             vocabulary.notes = [*vocabulary.notes, _stop_word_summary(stopped, are_short)]
@@ -117,14 +129,31 @@ class Vocabulary(Featuriser):
         roots = sorted(word for word in used if used.isdisjoint(_stems(word)))
         if not joins_forms or not 2 <= len(roots) < len(used):
             roots, joins_forms = sorted(used), False
-        counts = tokens.counts(cls(roots, joins_forms)._bins_of(tokens.words), len(roots))[rows]
+        counts = tokens.counts(cls(roots, joins_forms)._numbers(tokens.words), len(roots))[rows]
         words = _automatic_words(counts, roots, used)
 
-        texts, keys = tokens.pairs(cls(words, joins_forms)._bins_of(tokens.words), len(words))
-        keys, uses = np.unique(keys[np.isin(texts, rows)], return_counts=True)
-        order = np.argsort(-uses, kind="stable")[: min(_MOST_PAIRS, sum(uses >= _FEWEST_PAIR_USES))]
-        names = (f"{words[key // len(words)]} {words[key % len(words)]}" for key in keys[order])
-        return cls(words + [name for name in names if not UNSPACED.search(name)], joins_forms)
+        numbers = cls(words, joins_forms)._numbers(tokens.words)
+        pairs, users = tokens.pair_frequencies(rows, numbers, len(words))
+        names = _pair_names(words, pairs, users, users >= _FEWEST_PAIR_USERS, _MOST_SHORT_PAIRS)
+        return cls(words + names, joins_forms, pair_count=_SHORT_PAIR_COUNT)
+
+    @classmethod
+    def _of_long_texts(
+        cls, tokens: Tokens, rows: Ints, counts: Matrix, used: set[str], in_pairs: set[str]
+    ) -> Self:
+        """In a large set, rare words and rare pairs show which texts quote or answer each other."""
+        words = _automatic_words(counts, tokens.words, used)
+        if len(words) <= MAX_DENSE_BINS or len(rows) < _MANY_TEXTS:
+            return cls(words)
+        numbers = np.array([n if word in in_pairs else -1 for n, word in enumerate(tokens.words)])
+        pairs, users = tokens.pair_frequencies(rows, numbers, len(numbers))
+        is_bin = np.array([word in used for word in tokens.words])
+        is_rare = (users >= _FEWEST_PAIR_USERS) & (users <= _MOST_PAIR_USERS)
+        # A pair that one of its words hardly occurs without would only repeat that word.
+        is_new = document_frequency(counts)[pairs].min(axis=1) > _RARER_THAN_WORDS * users
+        chosen = is_rare & is_new & is_bin[pairs].any(axis=1)
+        names = _pair_names(tokens.words, pairs, users, chosen, _MOST_LONG_PAIRS)
+        return cls(_commonest(counts, tokens.words, used)[:_MOST_WORDS] + names)
 
     @classmethod
     def load(cls, section: Section) -> Self:
@@ -132,7 +161,7 @@ class Vocabulary(Featuriser):
 
     def to_section(self) -> Section:
         saved = {"joins_forms": self._joins_forms, "tokeniser": self._tokeniser}
-        return Section({"bin_names": self.bin_names, **saved})
+        return Section({"bin_names": self.bin_names, "pair_count": self._pair_count, **saved})
 
     def transform(self, items: Sequence[str], monitor: Monitor = silent) -> Matrix:
         """How often each text uses each word of the vocabulary."""
@@ -146,22 +175,24 @@ class Vocabulary(Featuriser):
             f"Try a longer text, or words such as {', '.join(words[:5])}."
         )
 
-    def _bins_of(self, words: list[str]) -> Ints:
-        """Each word's bin, or −1."""
-        known = self._bin_of
+    def _numbers(self, words: list[str]) -> Ints:
+        """Each word's number, or −1."""
+        known = self._number_of
         if self._joins_forms:
             words = [_known_form(word, known) for word in words]
         return np.array([known.get(word, -1) for word in words], np.int32)
 
     def _count(self, tokens: Tokens) -> Matrix:
-        bins, n_bins = self._bins_of(tokens.words), len(self.bin_names)
-        counts = tokens.counts(bins, n_bins)
+        numbers, n_bins = self._numbers(tokens.words), len(self.bin_names)
+        counts = tokens.counts(np.where(numbers < n_bins, numbers, -1), n_bins)
         if not len(self._pair_keys):
             return counts
-        texts, keys = tokens.pairs(bins, n_bins)
-        known = np.isin(keys, self._pair_keys)
-        places = texts[known], self._pair_bins[np.searchsorted(self._pair_keys, keys[known])]
-        return counts + sparse.csr_array((np.full(known.sum(), _PAIR_COUNT), places), counts.shape)
+        texts, keys = tokens.pairs(numbers, len(self._number_of))
+        known = (found := self._pair_keys.get_indexer(keys)) >= 0
+        places = texts[known], self._pair_bins[found[known]]
+        return counts + sparse.csr_array(
+            (np.full(known.sum(), self._pair_count), places), counts.shape
+        )
 
     def _summary(self) -> str:
         n_pairs = len(self._pair_keys)
@@ -185,6 +216,13 @@ def _automatic_words(counts: Matrix, words: list[str], allowed: set[str]) -> lis
     if len(chosen) > MAX_DENSE_BINS and len(shared & allowed) > 1:
         chosen = [word for word in chosen if word in shared]
     return chosen[:_MOST_WORDS]
+
+
+def _pair_names(words: list[str], pairs: Ints, users: Ints, chosen: Bools, most: int) -> list[str]:
+    """The commonest first. A script without spaces is split into pairs already."""
+    order = np.argsort(-users[chosen], kind="stable")[:most]
+    names = (f"{words[p]} {words[q]}" for p, q in pairs[chosen][order].tolist())
+    return [name for name in names if name.isascii() or not UNSPACED.search(name)]
 
 
 def _uninformative_words(counts: Matrix, words: list[str], labels: Labels | None) -> list[str]:

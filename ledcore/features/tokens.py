@@ -95,10 +95,21 @@ class Tokens:
 
     def pairs(self, bins: Ints, n_bins: int) -> tuple[Ints, Ints]:
         """For each two neighbouring words with bins p and q: their text, and p · n_bins + q."""
-        columns = bins[self.numbers].astype(np.int64)
-        texts = np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+        columns = bins.astype(np.int32)[self.numbers]
+        texts = np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), np.diff(self.starts))
         kept = (texts[:-1] == texts[1:]) & (columns[:-1] >= 0) & (columns[1:] >= 0)
-        return texts[1:][kept], (columns[:-1] * n_bins + columns[1:])[kept]
+        return texts[1:][kept], columns[:-1][kept] * np.int64(n_bins) + columns[1:][kept]
+
+    def pair_frequencies(self, rows: Ints, bins: Ints, n_bins: int) -> tuple[Ints, Ints]:
+        """The distinct pairs (m, 2) of bins in the texts `rows`, and how many of those use each."""
+        texts, keys = self.pairs(bins, n_bins)
+        kept = np.isin(texts, rows)
+        texts, keys = texts[kept], keys[kept]
+        order = np.argsort(keys, kind="stable")
+        texts, keys = texts[order], keys[order]
+        is_first = (np.diff(keys, prepend=-1) != 0) | (np.diff(texts, prepend=-1) != 0)
+        keys, users = np.unique(keys[is_first], return_counts=True)
+        return np.column_stack(np.divmod(keys, n_bins)), users
 
 
 def tokenise(

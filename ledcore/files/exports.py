@@ -18,22 +18,27 @@ _PLAIN_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def csv_bytes(frame: pd.DataFrame) -> bytes:
+def csv_bytes(frame: pd.DataFrame | Iterable[pd.DataFrame]) -> bytes:
     """`frame` without its index, as UTF-8 with the byte-order mark that Excel needs.
 
-    Text that a spreadsheet would run as a formula gets a leading apostrophe.
+    Text that a spreadsheet would run as a formula gets a leading apostrophe. A table too long to
+    hold may come in parts.
 
     >>> csv_bytes(pd.DataFrame({"a": ["=1+1", "-3"], "b": -2.5})).decode("utf-8-sig").split()
     ['a,b', "'=1+1,-2.5", '-3,-2.5']
     """
-    safe = frame.set_axis(range(frame.shape[1]), axis=1)
-    for position, dtype in enumerate(frame.dtypes):
-        if not pd.api.types.is_numeric_dtype(dtype):
-            safe[position] = safe[position].astype(object).map(defused)
-    header = [defused(str(name)) for name in frame.columns]
-    # With both characters in the line end, a cell that holds either of them is quoted.
-    text = safe.to_csv(index=False, header=header, lineterminator="\r\n")
-    return text.encode("utf-8-sig", errors="replace")
+    file = io.BytesIO()
+    for part in [frame] if isinstance(frame, pd.DataFrame) else frame:
+        safe = part.set_axis(range(part.shape[1]), axis=1).reset_index(drop=True)
+        for position, dtype in enumerate(part.dtypes):
+            if not pd.api.types.is_numeric_dtype(dtype):
+                cells = safe[position].astype("category" if dtype == "str" else object)
+                safe[position] = cells.map(defused)
+        header = not file.tell() and [defused(str(name)) for name in part.columns]
+        # With both characters in the line end, a cell that holds either of them is quoted.
+        text = safe.to_csv(index=False, header=header, lineterminator="\r\n")
+        file.write(text.encode("utf-8" if file.tell() else "utf-8-sig", errors="replace"))
+    return file.getvalue()
 
 
 def defused(cell: Any) -> Any:

@@ -28,7 +28,8 @@ from ledcore.histograms.solvers.paper import descent
 from ledcore.histograms.solvers.tree import solver
 
 _SOLVERS = {"tree": solver.solve, "batch": descent.solve, "sgd": descent.solve}
-_ARRAY_CHECKS: dict[str, Any] = {"accept_sparse": "csr", "dtype": np.float64}
+_COMPACT = [np.uint8, np.uint16, np.uint32]  # dense counts of these types are kept as they are
+_ARRAY_CHECKS: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, *_COMPACT]}
 
 
 class LED(Settings, ClassifierMixin, BaseEstimator):
@@ -294,7 +295,8 @@ class LED(Settings, ClassifierMixin, BaseEstimator):
         check_non_negative(counts, "LED")
         if labels is not None and (kind := type_of_target(labels)) not in ("binary", "multiclass"):
             raise InputError(f"Unknown label type: {kind}. y must hold one class per row.")
-        return own_copy(counts), labels
+        is_compact = not sparse.issparse(counts) and counts.dtype in _COMPACT
+        return counts.copy() if is_compact else own_copy(counts), labels
 
     def _checked(self, X: Matrix) -> Matrix:
         check_is_fitted(self)

@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ledcore.base.arrays import Floats, Ints, Matrix
+from ledcore.base.arrays import Floats, Ints, Matrix, starts_of
 from ledcore.base.compiled import kernel
+
+_CELLS_AT_ONCE = 1_000_000
 
 
 class Rows(NamedTuple):
@@ -24,8 +26,31 @@ class Rows(NamedTuple):
 def in_order(histograms: Matrix, order: Ints) -> Matrix:
     """`histograms` as CSR, with its columns in `order` and ascending within each row."""
     if not sparse.issparse(histograms):
-        return sparse.csr_array(histograms.take(order, axis=1))
+        return as_csr(histograms.take(order, axis=1))
     return histograms.tocsc()[:, order].tocsr()  # sorts in linear time
+
+
+def as_csr(rows: Matrix) -> Matrix:
+    """As `csr_array(rows)`, which takes four times the room and the time for a dense table."""
+    if sparse.issparse(rows):
+        return sparse.csr_array(rows)
+    used = rows != 0
+    columns = np.broadcast_to(np.arange(rows.shape[1], dtype=np.int32), rows.shape)[used]
+    starts = starts_of(used.sum(axis=1)).astype(sparse.get_index_dtype(maxval=len(columns)))
+    return sparse.csr_array((rows[used], columns, starts), rows.shape)
+
+
+def compact_rows(counts: Matrix, chosen: Ints) -> Matrix:
+    """`counts[chosen]`. Dense whole counts come in the smallest type that holds them."""
+    if sparse.issparse(counts) or counts.max() >= 2**32:
+        return counts[chosen]
+    rows = np.empty((len(chosen), counts.shape[1]), np.min_scalar_type(int(counts.max())))
+    step = 1 + _CELLS_AT_ONCE // counts.shape[1]
+    for start in range(0, len(chosen), step):
+        rows[start : start + step] = part = counts[chosen[start : start + step]]
+        if not np.array_equal(rows[start : start + step], part):
+            return counts[chosen]
+    return rows
 
 
 def document_frequency(rows: Matrix) -> Ints:

@@ -130,7 +130,7 @@ def _positive(section: Section, name: str, length: int | None) -> Any:
 def counts_to_arrays(counts: Matrix) -> dict[str, Any]:
     if sparse.issparse(counts):
         return {"values": counts.data, "bins": counts.indices, "row_starts": counts.indptr}
-    return {"counts": counts}
+    return {"counts": np.asarray(counts, float)}
 
 
 def counts_from_section(section: Section, n_bins: int) -> Matrix:

@@ -29,7 +29,7 @@ from ledcore.model.prediction.classifier import encode_labels, obstacle
 from ledcore.model.prediction.predictors import Features, has_wide_rows
 from ledcore.model.splits import units
 from ledcore.model.trained import TrainedModel
-from ledcore.model.training import train
+from ledcore.model.training import Experiment
 
 _FEW_HELD_OUT = 1000
 
@@ -136,21 +136,29 @@ def list_duplicates(
 
 
 def train_for_inspection(
-    dataset: Dataset, *, use_labels: bool = True, **options: Any
+    dataset: Dataset,
+    *,
+    led: LED | None = None,
+    use_labels: bool = True,
+    compared: bool = True,
+    seed: int = 0,
+    monitor: Monitor = silent,
+    **options: Any,
 ) -> TrainedModel:
-    """`train`, on the file's own split if it has one, and without labels that teach nothing."""
+    """`train`, on the file's own split if it has one, and without labels that teach nothing.
+
+    Unless it is to be `compared`, LED is scored alone.
+    """
     can_learn = not obstacle(encode_labels(dataset.labels)[1])
     has_split = dataset.is_test is not None and 2 <= int(np.sum(~dataset.is_test)) < len(dataset)
+    is_large = len(dataset) > MOST_SEARCHED_EXACTLY
     # Scoring the held-out items is exact, and would take longer than all the rest of a large set.
-    hold_out = 1 / 3 if len(dataset) <= MOST_SEARCHED_EXACTLY else _FEW_HELD_OUT / len(dataset)
-    led = options.pop("led", None) or LED()
-    if dataset.counts is not None and led.max_iter is None and has_wide_rows(dataset.counts):
-        led = clone(led).set_params(max_iter=0)  # it only draws a map, and would take most time
-    return train(
-        dataset,
-        led=led,
-        use_labels=use_labels and can_learn,
-        own_split=has_split,
-        hold_out=hold_out if can_learn else 0,
-        **options,
-    )
+    hold_out = _FEW_HELD_OUT / len(dataset) if is_large else 1 / 3
+    led = led or LED()
+    is_wide = dataset.counts is not None and has_wide_rows(dataset.counts)
+    if led.max_iter is None and (is_large or is_wide):
+        led = clone(led).set_params(max_iter=0)  # no label is judged by it
+    experiment = Experiment(dataset, led=led, use_labels=use_labels and can_learn, **options)
+    if not compared:
+        experiment.methods = ["led"]
+    return experiment.model(hold_out if can_learn else 0, seed, has_split, monitor)

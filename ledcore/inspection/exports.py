@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -19,13 +19,15 @@ from ledcore.dataset import Dataset
 from ledcore.files.exports import csv_bytes
 from ledcore.histograms.search.shortlist import smallest
 from ledcore.inspection.findings import TITLES, Findings
+from ledcore.inspection.neighbours import list_neighbours
 from ledcore.inspection.report import report_html
 from ledcore.inspection.review import Review, accepting
 from ledcore.model.trained import TrainedModel
 
 TOP_TRANSITIONS = 10
-# Each row of T takes time in proportion to all the bins, so a small set lists fewer.
-_FEWEST_BINS_LISTED, _BINS_PER_ITEM, _MOST_BINS_LISTED = 2_000, 10, 30_000
+# Each row of T takes time in proportion to all the bins, so a wide or small set lists fewer.
+_FEWEST_BINS_LISTED, _BINS_PER_ITEM, _MOST_ENTRIES = 2_000, 10, 100_000_000
+_ITEMS_A_PART = 50_000
 DENSE_T = "transition_matrix.npy"
 
 LOG = "decisions.csv"
@@ -46,10 +48,17 @@ def files_of(found: Findings) -> dict[str, Callable[[], bytes]]:
         return lambda: csv_bytes(TABLES[stem](found))
 
     files = {f"{stem}.csv": csv(stem) for stem in TABLES}
-    files["knn_graph.npz"] = lambda: _saved(sparse.save_npz, found.graph())
+    files["neighbors.csv"] = lambda: csv_bytes(_neighbors_in_parts(found))
+    files["knn_graph.npz"] = lambda: _saved(sparse.save_npz, found.graph(), compressed=False)
     if found.model.counts.shape[1] <= MAX_DENSE_BINS:
         files[DENSE_T] = lambda: _saved(np.save, found.model.led.transition_matrix_)
     return files | {"report.html": lambda: report_html(found).encode(errors="replace")}
+
+
+def _neighbors_in_parts(found: Findings) -> Iterator[pd.DataFrame]:
+    items, nearest = found._items, found._maps[0].neighbourhood
+    for start in range(0, len(items), _ITEMS_A_PART):
+        yield list_neighbours(items, items.index[start : start + _ITEMS_A_PART], nearest)
 
 
 def corrected_files(found: Findings, dataset: Dataset) -> dict[str, Callable[[], bytes]]:
@@ -111,7 +120,9 @@ def bin_table(model: TrainedModel) -> pd.DataFrame:
 def top_transitions(model: TrainedModel) -> pd.DataFrame:
     """The largest entries T[from, to] in the row of each bin, or of the fullest bins."""
     chain, names = model.led.distance_.chain, np.array(model.featuriser.bin_names, object)
-    most = np.clip(_BINS_PER_ITEM * len(model.ids), _FEWEST_BINS_LISTED, _MOST_BINS_LISTED)
+    most = max(
+        min(_BINS_PER_ITEM * len(model.ids), _MOST_ENTRIES // len(names)), _FEWEST_BINS_LISTED
+    )
     bins = np.sort(np.argsort(-model.counts.sum(axis=0), kind="stable")[:most])
     k = min(TOP_TRANSITIONS, chain.n_bins - 1)
 
@@ -128,6 +139,6 @@ def top_transitions(model: TrainedModel) -> pd.DataFrame:
     )
 
 
-def _saved(save: Callable[..., None], array: object) -> bytes:
-    save(file := io.BytesIO(), array)
+def _saved(save: Callable[..., None], array: object, **options: object) -> bytes:
+    save(file := io.BytesIO(), array, **options)
     return file.getvalue()

@@ -17,6 +17,7 @@ from ledcore.base.wording import counted, listed
 from ledcore.dataset import UNLABELLED, label_parts
 from ledcore.inspection.neighbours import Neighbourhood, list_neighbours, ranked
 from ledcore.inspection.noise import class_probabilities, fit_noise
+from ledcore.inspection.search import MOST_SEARCHED_EXACTLY
 from ledcore.model.prediction.classifier import encode_labels, obstacle
 from ledcore.model.prediction.predictors import N_PREDICTORS, Features
 from ledcore.model.prediction.stacking import FOLDS, Stack, out_of_fold
@@ -27,6 +28,7 @@ _DOUBTFUL_SCORE = 0.1
 _SURE_WITH_LABEL, _SURE_WITHOUT = 0.97, 0.99
 _EVIDENCE = 5  # neighbours kept for each item
 _MOST_FITTED = 3_000_000  # items × classes, from which the noise is estimated
+_FOLDS_OF_LARGE_SETS = 3  # two thirds of such a set teach as well as four fifths
 _CAUTION = 100  # items
 _TIE = 0.01  # a class must be likelier than the label by this much to be suggested in its place
 
@@ -76,7 +78,8 @@ def check_labels(
     if why := obstacle(codes):
         classes, predicted = np.array([UNLABELLED], object), _Predictions.blank(len(items), 1)
     else:
-        parts = np.where(is_empty, -1, folds(labels, units, FOLDS, seed))
+        n_folds = FOLDS if len(items) <= MOST_SEARCHED_EXACTLY else _FOLDS_OF_LARGE_SETS
+        parts = np.where(is_empty, -1, folds(labels, units, n_folds, seed))
         teaches = is_distinct & ~is_empty & (codes >= 0)
         predicted = _predict(features, codes, teaches, parts, seed, monitor)
     given = _given_classes(labels, classes, several)

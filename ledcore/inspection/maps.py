@@ -11,6 +11,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.linalg import orthogonal_procrustes
 from scipy.spatial.distance import cdist
+from sklearn.preprocessing import normalize
 
 from ledcore.base import colours
 from ledcore.base.arrays import Floats, Ints, Labels, Matrix
@@ -136,12 +137,12 @@ def _rough_places(graph: Matrix, rng: np.random.Generator) -> Floats:
 
     This is close to a spectral layout, but a few stray islands cannot take over both axes.
     """
-    degrees = graph.sum(axis=1)[:, None]
-    noise = rng.standard_normal((graph.shape[0], 32))
-    for _ in range(30):
-        noise = (noise + graph @ noise / degrees) / 2
-        noise -= noise.mean(axis=0)
-        noise /= np.maximum(np.linalg.norm(noise, axis=1, keepdims=True), 1e-12)
+    step = (sparse.eye_array(graph.shape[0]) + normalize(graph, "l1")).astype(np.float32)
+    noise = rng.standard_normal((graph.shape[0], 32), np.float32)
+    for _ in range(10):
+        noise = step @ (step @ (step @ noise))
+        noise = normalize(noise - noise.mean(axis=0, dtype=float).astype(np.float32), copy=False)
+    noise = noise.astype(float)
     # Rounded, since the layout magnifies the last digits, which vary with BLAS's thread count.
     places = (noise @ _main_axes(noise)).round(4)
     return 10 * places + rng.normal(scale=0.1, size=places.shape)
@@ -151,7 +152,7 @@ def _main_axes(centred: Floats) -> Floats:
     return np.linalg.eigh(np.einsum("ni,nj->ij", centred, centred))[1][:, :-3:-1]
 
 
-@kernel
+@kernel(error_model="numpy")
 def _relax(
     places: Floats, heads: Ints, tails: Ints, strengths: Floats, first: int, epochs: int, state: int
 ) -> None:
@@ -163,21 +164,22 @@ def _relax(
         for edge in range(len(heads)):
             if int((epoch + 1) * strengths[edge]) == int(epoch * strengths[edge]):
                 continue
-            head, tail = heads[edge], tails[edge]
+            head, tail = np.uint32(heads[edge]), np.uint32(tails[edge])
             x, y = places[head, 0], places[head, 1]
             dx, dy = x - places[tail, 0], y - places[tail, 1]
             pull = 2 * rate / (1 + dx * dx + dy * dy)
             x, y = x - pull * dx, y - pull * dy
             places[tail, 0] += pull * dx
             places[tail, 1] += pull * dy
+            moved_x = moved_y = 0.0  # all push from one spot, so that no division waits for another
             for _ in range(_REPULSIONS):
                 # Knuth's 64-bit linear congruential generator; only its high bits are used.
                 random = random * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-                other = np.int64(((random >> np.uint64(32)) * count) >> np.uint64(32))
+                other = np.uint32(((random >> np.uint64(32)) * count) >> np.uint64(32))
                 if other != head:
                     dx, dy = x - places[other, 0], y - places[other, 1]
                     square = dx * dx + dy * dy
                     push = 2 / ((0.001 + square) * (1 + square))
-                    x += rate * min(max(push * dx, -_LONGEST_STEP), _LONGEST_STEP)
-                    y += rate * min(max(push * dy, -_LONGEST_STEP), _LONGEST_STEP)
-            places[head, 0], places[head, 1] = x, y
+                    moved_x += min(max(push * dx, -_LONGEST_STEP), _LONGEST_STEP)
+                    moved_y += min(max(push * dy, -_LONGEST_STEP), _LONGEST_STEP)
+            places[head, 0], places[head, 1] = x + rate * moved_x, y + rate * moved_y

@@ -1,36 +1,40 @@
-"""Every item's nearest neighbours: exactly or, for a large set, in linear time.
+"""Every item's nearest neighbours: exactly or, for a large set, in about linear time.
 
-The approximate search is an inverted file refined by neighbour descent. k-means on a short sketch
-puts the items into cells. A cell's items are first compared with those of the nearest cells, and
-then, round after round, with their neighbours' neighbours. All distances are exact.
+The approximate search takes its first candidates from USearch's HNSW index over a short sketch of
+the items. Neighbour descent (Dong, Charikar and Li 2011) then ranks each item's neighbours'
+neighbours by their exact distances, round after round.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeAlias
 
 import numpy as np
-from joblib import effective_n_jobs
-from scipy import sparse
-from sklearn.cluster import MiniBatchKMeans
+from joblib import cpu_count, effective_n_jobs
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from ledcore.base.arrays import Floats, Ints, Matrix
+from ledcore.base.arrays import Floats, Ints, Matrix, places_in
+from ledcore.base.memo import memo_of
+from ledcore.base.parallel import map_chunks, map_tasks
 from ledcore.base.progress import Monitor, Step, portion, silent
 from ledcore.histograms.distance import Distance
+from ledcore.histograms.search.index import Index
+from ledcore.histograms.search.lanes import WIDTH
 from ledcore.inspection.neighbours import Neighbourhood
 from ledcore.model.prediction.predictors import nearest_by_cosine
-from ledcore.model.prediction.stacking import map_tasks
 
 NEIGHBOURS = 15
 MOST_SEARCHED_EXACTLY = 30_000
-_CELL, _NEARBY_CELLS, _POOL = 400, 6, 6_500  # items; cells; candidates for the items of one cell
-_WANTED_RECALL, _MOST_ROUNDS, _RECALL_SAMPLE = 0.96, 6, 500
-_SKETCH_COLUMNS, _MOST_SKETCHED = 64, 20_000
+_WANTED_RECALL, _MOST_ROUNDS, _RECALL_SAMPLE = 0.955, 6, 1_000
+_AXES, _HASHED, _MOST_SKETCHED = 128, 128, 20_000
+_CANDIDATES, _CONNECTIVITY, _EXPANSION = 40, 10, 40  # for each item; and HNSW's M and ef
+_LINKS_PER_PATH = 16  # with 80 links an item, a candidate must be reached along five paths
+_ITEMS_A_REPORT = 5_000
+_STAGE = "Finding neighbours"
 
-_Block: TypeAlias = tuple[Ints, Ints]  # queries, and the sorted rows among which they search
+_Found: TypeAlias = tuple[Floats, Ints]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,88 +44,158 @@ class Space:
     rows: Matrix
     distance: Distance | None = None
 
-    def search(self, k: int, block: _Block, monitor: Monitor = silent) -> tuple[Floats, Ints]:
-        """No query finds itself, and ties go to the earlier row."""
-        queries, pool = block
-        places = np.searchsorted(pool, queries).clip(max=len(pool) - 1)
-        own = np.where(pool[places] == queries, places, -1)
+    def nearest(self, k: int, queries: Matrix, own: Ints, monitor: Monitor = silent) -> _Found:
+        """No query finds its `own` row, and ties go to the earlier row."""
         if self.distance is None:
-            found = nearest_by_cosine(self.rows[pool], self.rows[queries], k, monitor, own)
-        else:
-            index = self.distance.index(self.rows[pool])
-            found = index.nearest(self.rows[queries], k, exclude=own, monitor=monitor)
-        return found[0].clip(min=0), pool[found[1]]
+            return nearest_by_cosine(self.rows, queries, k, monitor, own)
+        return self._index(self.distance).nearest(queries, k, exclude=own, monitor=monitor)
 
-    def sketch(self, rng: np.random.Generator) -> Floats:
-        """A few coordinates for each item, in which near items tend to stay near."""
-        rows = self.rows
+    def nearest_in_pools(
+        self, rows: Ints, k: int, pool_of: Callable[[Ints], Ints]
+    ) -> Iterator[_Found]:
+        """As `Index.nearest_in_pools`."""
         if self.distance is not None:
-            rows = sparse.csr_array(self.distance.histograms(rows)).sqrt().astype(np.float32)
-        sample = rows[rng.permutation(rows.shape[0])[:_MOST_SKETCHED]]
-        axes = randomized_svd(sample, min(_SKETCH_COLUMNS, *sample.shape), n_iter=2, random_state=0)
-        return normalize(rows @ axes[2].T)
+            return self._index(self.distance).nearest_in_pools(rows, k, pool_of)
+
+        def search(batch: slice) -> _Found:
+            pool = pool_of(rows[batch])
+            part, own = Space(self.rows[pool]), places_in(pool, rows[batch])
+            distances, places = part.nearest(k, self.rows[rows[batch]], own)
+            return distances, pool[places]
+
+        return map_chunks(search, len(rows), WIDTH)
+
+    def _index(self, distance: Distance) -> Index:
+        return memo_of(self).get("index", None, lambda: distance.index(self.rows))
+
+    def sketcher(self, rng: np.random.Generator) -> Callable[[Ints], Floats]:
+        """Gives rows a few coordinates, in which near items tend to stay near."""
+
+        def points(rows: Ints) -> Matrix:
+            if self.distance is None:
+                return self.rows[rows]
+            return (self.distance.histograms(self.rows[rows]) ** 0.5).astype(np.float32)
+
+        sample = points(rng.permutation(self.rows.shape[0])[:_MOST_SKETCHED])
+        axes = randomized_svd(sample, min(_AXES, *sample.shape), n_iter=2, random_state=0)[2].T
+        # The main axes miss the rare bins, so what they leave is hashed into further columns.
+        hashed = np.zeros((len(axes), _HASHED), np.float32)
+        fullest = np.argsort(-abs(sample).sum(axis=0), kind="stable")
+        hashed[fullest, np.arange(len(axes)) % _HASHED] = rng.choice([-1, 1], len(axes))
+        columns = np.hstack([axes, hashed - axes @ (axes.T @ hashed)])
+        return lambda rows: normalize(points(rows) @ columns)
 
 
 def find_neighbourhood(space: Space, filled: Ints, exact: bool, monitor: Monitor) -> Neighbourhood:
     """Neighbours for all items, among the rows `filled`."""
     count, k = space.rows.shape[0], min(NEIGHBOURS, len(filled) - 1)
-    search = partial(space.search, k)
-    if exact or count <= MOST_SEARCHED_EXACTLY:
-        parts = np.array_split(np.arange(count), min(effective_n_jobs(None), count))
-        return Neighbourhood(*_gather(search, [(part, filled) for part in parts], monitor))
+    stored = space if len(filled) == count else Space(space.rows[filled], space.distance)
+    distances, places = np.empty((count, k)), np.empty((count, k), np.int64)
+    recall = None
+    if exact or len(filled) <= MOST_SEARCHED_EXACTLY:
+        everyone = np.arange(len(filled))
+        distances[filled], places[filled] = _gather(partial(_exactly, stored, k), everyone, monitor)
+    else:
+        distances[filled], places[filled], recall = _approximately(stored, k, monitor)
+    if len(empty := np.setdiff1d(np.arange(count), filled)):  # these are all alike
+        distances[empty], places[empty] = stored.nearest(k, space.rows[empty[:1]], np.array([-1]))
+    return Neighbourhood(distances, filled[places], recall)
 
+
+def _exactly(space: Space, k: int, rows: Ints, monitor: Monitor = silent) -> _Found:
+    return space.nearest(k, space.rows[rows], rows, monitor)
+
+
+def _approximately(space: Space, k: int, monitor: Monitor) -> tuple[Floats, Ints, float]:
+    """The distances and rows found, and the share of the true ones that they hold in a sample."""
     rng = np.random.default_rng(0)
-    checked = rng.permutation(filled)[:_RECALL_SAMPLE]
-    true_reach = search((checked, filled))[0][:, -1:] * (1 + 1e-6) + 1e-12
-    blocks = _cells(space.sketch(rng), filled, rng)
-    for done in range(1, _MOST_ROUNDS + 1):
-        report = portion(monitor, 1 - 2 ** (1 - done), 1 - 2**-done)
-        distances, rows = _gather(search, blocks, report)
+    checked = rng.permutation(space.rows.shape[0])[:_RECALL_SAMPLE]
+    true_reach = _exactly(space, k, checked)[0][:, -1:] * (1 + 1e-6) + 1e-12
+    rows = _candidates(space, rng, portion(monitor, 0, 0.4))
+    for done in range(_MOST_ROUNDS):
+        report = portion(monitor, 1 - 0.6 * 2**-done, 1 - 0.3 * 2**-done)
+        search = partial(_descend, space, k, _links(rows))
+        distances, rows = _gather(search, _near_ones_together(rows), report)
         recall = float(np.mean(distances[checked] <= true_reach))
-        if recall >= _WANTED_RECALL or done == _MOST_ROUNDS:
+        if recall >= _WANTED_RECALL:
             break
-        graph = Neighbourhood(np.ones(rows.shape), rows).graph()
-        graph = (graph + graph.T).tocsr()
-        blocks = [
-            (queries, _second_neighbours(graph, queries, rows, filled)) for queries, _ in blocks
-        ]
-    return Neighbourhood(distances, rows, recall)
+    return distances, rows, recall
 
 
-def _gather(
-    search: Callable[[_Block, Monitor], tuple[Floats, Ints]], blocks: list[_Block], monitor: Monitor
-) -> tuple[Floats, Ints]:
-    results = map_tasks(
-        search, blocks, lambda step: monitor(Step("Finding neighbours", step.fraction))
+def _candidates(space: Space, rng: np.random.Generator, monitor: Monitor) -> Ints:
+    from usearch.index import Index as Hnsw
+
+    count, sketch = space.rows.shape[0], space.sketcher(rng)
+    parts = np.array_split(np.arange(count), 1 + count // _ITEMS_A_REPORT)
+    index = Hnsw(
+        ndim=sketch(parts[0]).shape[1],
+        metric="cos",
+        dtype="i8",
+        connectivity=_CONNECTIVITY,
+        expansion_add=_EXPANSION,
+        expansion_search=_EXPANSION,
     )
-    distances, rows = map(np.concatenate, zip(*results, strict=True))
-    order = np.argsort(np.concatenate([queries for queries, _ in blocks]))
-    return distances[order], rows[order]
+    # Where the index finds too few, as among thousands of copies, the next rows stand in.
+    found = (np.arange(count)[:, None] + np.arange(_CANDIDATES)) % count
+    for part in parts:
+        monitor(Step(_STAGE, part[0] / count / 2))
+        index.add(part, sketch(part), threads=1)  # more would race
+    for part in parts:
+        monitor(Step(_STAGE, (1 + part[0] / count) / 2))
+        matches = index.search(sketch(part), _CANDIDATES, threads=cpu_count())
+        is_found = np.arange(_CANDIDATES) < matches.counts[:, None]
+        found[part] = np.where(is_found, matches.keys.astype(np.int64), found[part])
+    return found
 
 
-def _cells(sketch: Floats, filled: Ints, rng: np.random.Generator) -> list[_Block]:
-    """The items of each cell, with those of the nearest cells as their first candidates."""
-    means = MiniBatchKMeans(
-        len(sketch) // _CELL, init="random", n_init=1, max_iter=3, random_state=0
-    )
-    cell_of = means.fit_predict(sketch)
-    members = np.split(np.argsort(cell_of, kind="stable"), np.cumsum(np.bincount(cell_of))[:-1])
-    centres = normalize(means.cluster_centers_[: len(members)])
-    blocks: list[_Block] = []
-    is_filled = np.isin(np.arange(len(sketch)), filled)
-    for centre, rows in zip(centres, members, strict=True):
-        nearby = np.concatenate([members[c] for c in np.argsort(-centres @ centre)[:_NEARBY_CELLS]])
-        for start in range(0, len(rows), _CELL):
-            queries = rows[start : start + _CELL]
-            pool = np.concatenate([queries, nearby[:_POOL], rng.choice(filled, 5 * NEIGHBOURS)])
-            blocks.append((queries, np.union1d(pool[is_filled[pool]], filled[: NEIGHBOURS + 1])))
-    return blocks
+def _links(neighbours: Ints) -> Ints:
+    """Each item's neighbours and, for each rank, one item that has it for a neighbour there."""
+    back = neighbours.copy()
+    back[neighbours, np.arange(neighbours.shape[1])] = np.arange(len(neighbours))[:, None]
+    return np.hstack([neighbours, back]).astype(np.int32)
 
 
-def _second_neighbours(graph: Matrix, queries: Ints, nearest: Ints, filled: Ints) -> Ints:
-    """The queries' neighbours so far, and the items most often two steps from them."""
-    first = np.unique(graph[queries].indices)
-    reached, times = np.unique(np.concatenate([first, graph[first].indices]), return_counts=True)
-    best = reached[np.argsort(-times, kind="stable")[:_POOL]]
-    is_filled = filled[np.searchsorted(filled, best).clip(max=len(filled) - 1)] == best
-    return np.union1d(nearest[queries], best[is_filled])
+def _near_ones_together(neighbours: Ints) -> Ints:
+    """An order of the items in which those that share a neighbour tend to follow one another."""
+    leaders = [neighbours.min(axis=1)]
+    for _ in range(3):
+        leaders.append(leaders[0][leaders[-1]])
+    return np.lexsort(leaders)
+
+
+def _descend(space: Space, k: int, links: Ints, rows: Ints, monitor: Monitor) -> _Found:
+    first = np.arange(k + 1, dtype=np.int32)  # so that no pool is too small
+
+    def pool_of(batch: Ints) -> Ints:
+        near = _repeated(links[batch], 1)
+        further = _repeated(links[near], max(1, links.shape[1] // _LINKS_PER_PATH))
+        return _repeated(np.concatenate([first, near, further]), 1).astype(np.int64)
+
+    found = []
+    for batch in space.nearest_in_pools(rows, k, pool_of):
+        found.append(batch)
+        if len(found) * WIDTH % _ITEMS_A_REPORT < WIDTH:
+            monitor(Step(_STAGE, len(found) * WIDTH / len(rows)))
+    return _joined(found)
+
+
+def _repeated(values: Ints, times: int) -> Ints:
+    """The distinct values that occur at least so many `times`, in order."""
+    ordered = np.sort(values, axis=None)
+    ordered = ordered[times - 1 :][ordered[times - 1 :] == ordered[: len(ordered) - times + 1]]
+    return ordered[np.diff(ordered, prepend=ordered[:1] - 1) != 0]
+
+
+def _gather(search: Callable[[Ints, Monitor], _Found], order: Ints, monitor: Monitor) -> _Found:
+    """Search for all rows, in this `order`. The batches are the same for any number of workers."""
+    size = WIDTH * -(-len(order) // (WIDTH * effective_n_jobs(None)))
+    tasks = np.split(order, range(size, len(order), size))
+    results = map_tasks(search, tasks, lambda step: monitor(Step(_STAGE, step.fraction)))
+    distances, rows = _joined(list(results))
+    places = np.argsort(order)
+    return distances[places], rows[places]
+
+
+def _joined(parts: list[_Found]) -> _Found:
+    distances, rows = map(np.concatenate, zip(*parts, strict=True))
+    return distances, rows

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ledcore.base.arrays import Floats, Ints
+from ledcore.base.arrays import Floats, Ints, starts_of
 from ledcore.base.checks import whole_number
 from ledcore.base.errors import InputError
 from ledcore.base.progress import Monitor, Step, silent
@@ -137,7 +137,7 @@ def _shuffled(codes: Ints, units: Ints, random: np.random.Generator) -> Ints:
     """Each unit takes the labels of a random other one, in random order and repeated to fit."""
     sizes = np.bincount(units)
     order = np.lexsort((random.random(len(units)), units))
-    starts = np.cumsum(sizes) - sizes
+    starts = starts_of(sizes)[:-1]
     places = np.argsort(np.lexsort((random.random(len(units)), units))) - starts[units]
     donors = random.permutation(len(sizes))[units]
     return codes[order[starts[donors] + places % sizes[donors]]]

@@ -22,7 +22,7 @@ MAX_SCORED = 10_000  # held-out items; this many give accuracy to within a point
 # An index takes some 40 bytes a count. With more counts than this, in wide rows, the distances
 # of fewer held-out items take less room, and the stored items are indexed a part at a time.
 MAX_INDEXED, _WIDE = 8_000_000, 100
-_PAIRS, _FEWEST = 30_000_000, 1_000
+_PAIRS, _FEWEST = 24_000_000, 1_000
 
 
 def score(model: TrainedModel, methods: Sequence[str], monitor: Monitor) -> Report | None:
@@ -62,7 +62,7 @@ def score(model: TrainedModel, methods: Sequence[str], monitor: Monitor) -> Repo
         )
         queries, reduce = model.features(method, asked[searched]), partial(score_chunk, method)
         if is_bulky and METHODS[method].is_pairwise:
-            parts = np.array_split(stored, math.ceil(4 * per_row * len(stored) / MAX_INDEXED))
+            parts = np.array_split(stored, math.ceil(6 * per_row * len(stored) / MAX_INDEXED))
             progress = _scan_in_parts(model, method, parts, queries, reduce)
         else:
             progress = model.index(method, stored).scan(queries, reduce)

@@ -21,6 +21,7 @@ from ledcore.dataset import UNLABELLED, Dataset, Kind
 from ledcore.features.featuriser import Featuriser, RawQuery
 from ledcore.files.sources import Source
 from ledcore.histograms.estimator import LED
+from ledcore.histograms.rows import compact_rows
 from ledcore.model import items
 from ledcore.model.distances.method import Context, Searchable, Training, UserTree
 from ledcore.model.distances.registry import (
@@ -322,7 +323,8 @@ class TrainedModel:
             if len(classes) < 2:
                 raise InputError(f"{name} learns from labels, and needs two classes or more.")
             monitor(Step(f"Learning {name}", 0))
-            known, are_vectors = self.features(method, rows), self._takes_vectors(method)
+            are_vectors = self._takes_vectors(method)
+            known = self.features(method, rows) if are_vectors else compact_rows(self.counts, rows)
             self.learned[method] = fit(
                 Training(known, codes, self.split.seed, monitor, are_vectors)
             )

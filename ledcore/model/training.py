@@ -19,6 +19,7 @@ from ledcore.files.newick import Phylogeny, read_tree
 from ledcore.files.sources import File
 from ledcore.histograms.chains.tree_chain import TreeChain
 from ledcore.histograms.estimator import LED
+from ledcore.histograms.rows import compact_rows
 from ledcore.model import items
 from ledcore.model.distances.method import UserTree
 from ledcore.model.distances.registry import METHODS, RIVALS, check_methods, standard_methods
@@ -82,11 +83,7 @@ def train(
     experiment = Experiment(
         dataset, features, led, rivals, use_labels, must_link, cannot_link, tree
     )
-    split = experiment.split(hold_out, seed, own_split, monitor=portion(monitor, 0, 0.1))
-    model = experiment.run(split, portion(monitor, 0.1, 0.95))
-    model.fingerprints, model.excerpts = items.fingerprints(dataset), items.excerpts(dataset)
-    model.thumbnails = items.thumbnails(dataset, portion(monitor, 0.95, 1))
-    return model
+    return experiment.model(hold_out, seed, own_split, monitor)
 
 
 def features_for(solver: str, features: FeatureSettings) -> FeatureSettings:
@@ -151,6 +148,14 @@ class Experiment:
             return split
         divide = class_split if whole_classes else stratified_split
         return divide(self.dataset.labels, hold_out, seed, units(self.dataset, monitor))
+
+    def model(self, hold_out: float, seed: int, own_split: bool, monitor: Monitor) -> TrainedModel:
+        """Run on one split, and keep with the result what it needs to show its items."""
+        split = self.split(hold_out, seed, own_split, monitor=portion(monitor, 0, 0.1))
+        model, dataset = self.run(split, portion(monitor, 0.1, 0.95)), self.dataset
+        model.fingerprints, model.excerpts = items.fingerprints(dataset), items.excerpts(dataset)
+        model.thumbnails = items.thumbnails(dataset, portion(monitor, 0.95, 1))
+        return model
 
     def run(self, split: Split, monitor: Monitor = silent) -> TrainedModel:
         """Make the features, fit LED if a method needs it, and score every method."""
@@ -219,7 +224,7 @@ class Experiment:
         """Fit the model's LED and, beside one on the user's tree, one that learns its own."""
         labels, groups = model.labels[rows], model.units[rows]
         can_predict = self.use_labels or (pairs and all(labels != UNLABELLED))
-        data = model.counts[rows], labels if can_predict else None
+        data = compact_rows(model.counts, rows), labels if can_predict else None
         options: dict[str, Any] = {
             **pairs,
             "bin_positions": model.featuriser.bin_positions,

@@ -7,11 +7,10 @@ import msgspec
 import numpy as np
 import streamlit as st
 
-from ledcore.base.arrays import Ints
+from ledcore.base.arrays import Ints, starts_of
 from ledcore.base.locations import sample_path
 from ledcore.geometry.trajectories.distance import directed_lines
 from ledcore.geometry.trajectories.globe import EARTH_RADIUS
-from ledcore.geometry.trajectories.polylines import starts_of
 from pages.state.memo import remembered
 from pages.state.scene import SceneLink
 from pages.trajectories.scene import MAX_LANDMARKS, TrackScene

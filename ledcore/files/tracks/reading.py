@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ledcore.base import limits
-from ledcore.base.arrays import Floats, Labels
+from ledcore.base.arrays import Floats, Labels, starts_of
 from ledcore.base.errors import InputError
 from ledcore.base.wording import counted, quoted
 from ledcore.dataset import Skipped
@@ -30,7 +30,7 @@ from ledcore.files.tracks.gpx import is_gpx, read_gpx
 from ledcore.files.tracks.recording import Recording
 from ledcore.files.tracks.tables import table_recording
 from ledcore.geometry.trajectories.globe import Projection, largest_stretch
-from ledcore.geometry.trajectories.polylines import Polylines, plane_points, starts_of
+from ledcore.geometry.trajectories.polylines import Polylines, plane_points
 
 SUFFIXES = (".gpx", ".geojson", ".plt", *TABLE_SUFFIXES)
 _NOTABLE_STRETCH = 1.25

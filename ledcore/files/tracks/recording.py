@@ -5,7 +5,7 @@ from itertools import compress
 
 import numpy as np
 
-from ledcore.base.arrays import Bools, Floats, Ints
+from ledcore.base.arrays import Bools, Floats, Ints, starts_of
 from ledcore.base.messages import Message
 from ledcore.base.wording import counted, quoted
 from ledcore.dataset import Skipped
@@ -35,7 +35,7 @@ class Recording:
         )
         if kept.all():
             return self
-        firsts = np.cumsum(self.sizes) - self.sizes
+        firsts = starts_of(self.sizes)[:-1]
 
         def listing(at: int) -> Skipped:
             track, (x, y) = tracks[at], self.points[at]

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from ledcore.base import limits
-from ledcore.base.arrays import Bools, Floats, Ints
+from ledcore.base.arrays import Bools, Floats, Ints, starts_of
 from ledcore.base.checks import LARGEST
 from ledcore.base.errors import InputError
 from ledcore.base.wording import counted, listed, quoted
@@ -41,7 +41,7 @@ def table_recording(table: Table, roles: TrackRoles) -> Recording:
     points, rows, codes = points[kept[order]], owners[kept[order]], codes[order]
     sizes = np.bincount(codes)
     limits.check_limit(table.name, len(sizes), limits.MAX_TRACKS, "tracks")
-    firsts = rows[np.cumsum(sizes) - sizes]
+    firsts = rows[starts_of(sizes)[:-1]]
     parts = [_texts(table, column, firsts) for column in roles.id]
     ids = [" ".join(part) for part in zip(*parts, strict=True)]
     if not ids:

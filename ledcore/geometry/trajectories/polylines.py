@@ -7,7 +7,7 @@ from typing import overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ledcore.base.arrays import Floats, Ints
+from ledcore.base.arrays import Floats, Ints, starts_of
 from ledcore.base.checks import finite
 from ledcore.base.compiled import kernel
 from ledcore.base.errors import InputError
@@ -85,10 +85,6 @@ class Polylines:
     def feet(self, landmarks: Floats) -> Floats:
         """The point of each track nearest to each landmark, the earliest on a tie: (n, 2, m)."""
         return _feet(self.points, self.starts, *landmarks.T.copy())
-
-
-def starts_of(sizes: ArrayLike) -> Ints:
-    return np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
 
 
 @kernel

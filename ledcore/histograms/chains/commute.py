@@ -40,7 +40,6 @@ class Scratch(NamedTuple):
     fork: Ints  # [t]: the common ancestor of bins t − 1 and t …
     first: Ints  # … which joins bins first[t] … t − 1
     last: Ints  # … to bins t … last[t] − 1
-    stack: Ints
 
 
 class Spans(NamedTuple):
@@ -55,17 +54,16 @@ class Spans(NamedTuple):
 @kernel
 def make_scratch(commutes: Commutes) -> Scratch:
     n_bins = max(len(commutes.matrix), len(commutes.leaf_depth))
-    whole, real = np.zeros((5, n_bins + 1), np.int32), np.zeros((4, n_bins + 1))
-    return Scratch(
-        whole[0], real[0], real[1], real[2], real[3], whole[1], whole[2], whole[3], whole[4]
-    )
+    whole, real = np.empty((4, n_bins + 1), np.int32), np.empty((4, n_bins + 1))
+    whole[:, 0], real[:, 0] = 0, 0  # a pair fills the rest as far as it reads it
+    return Scratch(whole[0], real[0], real[1], real[2], real[3], whole[1], whole[2], whole[3])
 
 
 @kernel(inline="always")
 def ancestor(ancestors: Ints, log2: Ints, left: int, right: int) -> int:
     """The common ancestor of the leaves at positions left < right. Parents have higher numbers."""
-    level = log2[right - left]
-    return max(ancestors[level, left], ancestors[level, right - (1 << level)])
+    level = np.uint32(log2[np.uint32(right - left)])
+    return max(ancestors[level, np.uint32(left)], ancestors[level, np.uint32(right - (1 << level))])
 
 
 @kernel(_nrt=False)
@@ -80,9 +78,10 @@ def load_difference(
     i = j = n = 0
     while i < len(x) and j < len(y):
         # Without branches: which of the two comes next cannot be predicted.
-        take_x, take_y = x_bins[i] <= y_bins[j], y_bins[j] <= x_bins[i]
-        bins[n] = min(x_bins[i], y_bins[j])
-        u[n] = x[i] * take_x - y[j] * take_y
+        s, t, place = np.uint32(i), np.uint32(j), np.uint32(n)
+        take_x, take_y = x_bins[s] <= y_bins[t], y_bins[t] <= x_bins[s]
+        bins[place] = min(x_bins[s], y_bins[t])
+        u[place] = x[s] * take_x - y[t] * take_y
         i, j, n = i + take_x, j + take_y, n + 1
     for rest in range(i, len(x)):
         bins[n], u[n] = x_bins[rest], x[rest]
@@ -115,29 +114,32 @@ def commute_form(commutes: Commutes, scratch: Scratch, n: int) -> float:
 
 @kernel(inline="always")
 def _tree_form(commutes: Commutes, scratch: Scratch, n: int) -> float:
-    bins, u, v, U, V, fork, first, last, stack = scratch
+    bins, u, v, U, V, fork, first, last = scratch
     _, leaf_depth, node_depth, ancestors, log2 = commutes
-    u_depth = v_depth = shared_depth = 0.0
+    u_depth = v_depth = shared_depth = u_total = v_total = 0.0
     for t in range(n):
-        depth = leaf_depth[bins[t]]
-        U[t + 1], V[t + 1] = U[t] + u[t], V[t] + v[t]
+        depth = leaf_depth[np.uint32(bins[t])]
+        U[t + 1], V[t + 1] = u_total, v_total = u_total + u[t], v_total + v[t]
         u_depth += u[t] * depth
         v_depth += v[t] * depth
         shared_depth += u[t] * v[t] * depth
 
+    # The lookups have loops of their own: behind an unpredictable branch, each would be waited for.
+    for t in range(1, n):
+        fork[t] = ancestor(ancestors, log2, bins[t - 1], bins[t])
+    fork[n] = fork[0] = len(node_depth)
     top = 0
-    for t in range(1, n + 1):
-        fork[t] = ancestor(ancestors, log2, bins[t - 1], bins[t]) if t < n else len(node_depth)
-        while top > 0 and fork[stack[top]] <= fork[t]:
-            s = stack[top]
-            top -= 1
-            start = stack[top]  # stack[0] stays 0
-            first[s], last[s] = start, t
-            crossing = (U[s] - U[start]) * (V[t] - V[s]) + (V[s] - V[start]) * (U[t] - U[s])
-            shared_depth += crossing * node_depth[fork[s]]
-        top += 1
-        stack[top] = t
-    return V[n] * u_depth + U[n] * v_depth - 2 * shared_depth
+    for t in range(1, n):
+        while fork[np.uint32(top)] <= fork[t]:
+            last[np.uint32(top)], top = t, first[np.uint32(top)]
+        first[t], top = top, t
+    while top:
+        last[top], top = n, first[top]
+    for s in range(1, n):
+        start, end = np.uint32(first[s]), np.uint32(last[s])
+        crossing = (U[s] - U[start]) * (V[end] - V[s]) + (V[s] - V[start]) * (U[end] - U[s])
+        shared_depth += crossing * node_depth[np.uint32(fork[s])]
+    return v_total * u_depth + u_total * v_depth - 2 * shared_depth
 
 
 @kernel(_nrt=False)
@@ -147,7 +149,7 @@ def commute_product(
     """C @ mass on the bins of `scratch`, where `mass` and `before` are its u or its v and their
     running totals. Call it after `commute_form`, which finds the forks. `result` has room for
     n + 1 numbers."""
-    bins, _, _, _, _, fork, first, last, _ = scratch
+    bins, _, _, _, _, fork, first, last = scratch
     matrix, leaf_depth, node_depth, _, _ = commutes
     for t in range(n + 1):
         result[t] = 0.0
@@ -180,7 +182,7 @@ def find_spans(commutes: Commutes, rows: Rows) -> Spans:
     for item in range(len(rows.starts) - 1):
         start, (bins, y) = rows.starts[item], row_of(rows, item)
         for t in range(len(y)):
-            scratch.bins[t], scratch.u[t] = bins[t], y[t]
+            scratch.bins[t], scratch.u[t], scratch.v[t] = bins[t], y[t], 0.0
         commute_form(commutes, scratch, len(y))
         commute_product(commutes, scratch, len(y), scratch.u, scratch.u_before, spread[start:])
         for t in range(len(y)):

@@ -89,7 +89,7 @@ class TreeChain:
     def spread(self, columns: Floats) -> Floats:
         masses = np.zeros((self.tree.n_nodes, columns.shape[1]))
         masses[self.order] = columns
-        spread_in_place(self.tree.parent, self.edge_times, masses)
+        _spread_in_place(self.tree.parent, self.edge_times, masses)
         return masses[self.order]
 
     def embedding(self) -> Matrix:
@@ -125,7 +125,7 @@ def _conductances(parent: Ints, lengths: Floats) -> tuple[Floats, Floats, Floats
     return below, inwards, outwards
 
 
-@kernel
+@kernel(error_model="numpy")
 def _currents(parent: Ints, below: Floats, inwards: Floats, outwards: Floats, p: int) -> Floats:
     """The current down each edge, when one unit enters at bin p and all others are grounded."""
     root = len(parent)
@@ -135,10 +135,10 @@ def _currents(parent: Ints, below: Floats, inwards: Floats, outwards: Floats, p:
         on_path[node], node = True, parent[node]
     exits = outwards.copy()
     for node in range(root):
-        if not on_path[node]:
+        if on_path[np.uint32(parent[node])] and not on_path[node]:
             exits[parent[node]] += inwards[node]
 
-    potential, rising, node = np.zeros(root + 1), 1.0, p
+    potential, rising, node = np.empty(root + 1), 1.0, p
     while node != root:
         node = parent[node]
         potential[node] = rising / exits[node]
@@ -147,13 +147,14 @@ def _currents(parent: Ints, below: Floats, inwards: Floats, outwards: Floats, p:
     currents = np.zeros(root)
     for node in range(root - 1, -1, -1):
         if not on_path[node]:
-            currents[node] = potential[parent[node]] * inwards[node]
-            potential[node] = currents[node] / below[node] if below[node] else 0.0
+            currents[node] = current = potential[np.uint32(parent[node])] * inwards[node]
+            if below[node]:
+                potential[node] = current / below[node]
     return currents
 
 
 @kernel
-def spread_in_place(parent: Ints, times: Floats, masses: Floats) -> None:
+def _spread_in_place(parent: Ints, times: Floats, masses: Floats) -> None:
     """Turn columns of masses on the nodes into each node's total commute time to them.
 
     Crossing an edge downwards moves away from all mass but that below it, and towards that.

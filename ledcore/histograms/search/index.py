@@ -1,13 +1,13 @@
 """Exact search among stored items, a few queries at a time, on all cores."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
 
-from ledcore.base.arrays import Floats, Ints, Matrix
+from ledcore.base.arrays import Floats, Ints, Matrix, places_in
 from ledcore.base.errors import InputError
 from ledcore.base.parallel import map_chunks
 from ledcore.base.progress import Monitor, Step, silent
@@ -79,3 +79,24 @@ class Index:
             distances[rows], indices[rows] = found
             monitor(Step("Finding neighbours", rows.stop / count))
         return distances, indices
+
+    def nearest_in_pools(
+        self, rows: Ints, k: int, pool_of: Callable[[Ints], Ints]
+    ) -> Iterator[tuple[Floats, Ints]]:
+        """For each batch of the stored `rows`, their k nearest others among `pool_of(batch)`.
+
+        A pool is sorted, and has more than k rows.
+        """
+        engine, queries = self._engine, self._ordered(self.counts[rows])
+
+        def search(batch: slice) -> tuple[Floats, Ints]:
+            pool = pool_of(rows[batch])
+            own = places_in(pool, rows[batch])
+            if isinstance(engine, TreeSearch):
+                distances, places = engine.nearest(queries[batch], k, own, pool)
+            else:
+                part = replace(self, counts=self.counts[pool])
+                distances, places = part.nearest(self.counts[rows[batch]], k, exclude=own)
+            return distances, pool[places]
+
+        return map_chunks(search, len(rows), TreeSearch.batch)

@@ -58,12 +58,13 @@ def nearest_within(
     commutes: Commutes,
     queries: Rows,
     stored: Rows,
+    pool: Ints,
     bounds: Floats,
     unit: float,
     promising: Ints,
     exclude: Ints,
 ) -> tuple[Floats, Ints]:
-    """The nearest items, given that `unit · bounds` is below every distance.
+    """The places of the nearest in `pool`, given that `unit · bounds` is below every distance.
 
     The `promising` items go first, so that few others are left whose bound admits them.
     """
@@ -76,7 +77,7 @@ def nearest_within(
         for turn in range(-k, len(bound)):
             item = promising[query, turn + k] if turn < 0 else turn
             if bound[item] < bar and item != exclude[query]:
-                n = load_difference(bins, x, *row_of(stored, item), False, scratch)
+                n = load_difference(bins, x, *row_of(stored, pool[item]), False, scratch)
                 offer(best, where, max(commute_form(commutes, scratch, n), 0.0), item)
                 bound[item], bar = np.inf, best[k - 1] * _SLACK / unit
     return distances, indices

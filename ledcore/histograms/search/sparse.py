@@ -43,8 +43,8 @@ class SparseSearch:
         queries, bounds = self._first_terms(ordered)
         bounds -= 1e-12 * self._longest_time  # more than rounding can add
         _, promising = smallest(bounds, k, exclude)
-        commutes = self._chain.commutes
-        return nearest_within(commutes, queries, self._stored, bounds, 1.0, promising, exclude)
+        fixed = self._chain.commutes, queries, self._stored, np.arange(bounds.shape[1])
+        return nearest_within(*fixed, bounds, 1.0, promising, exclude)
 
     def _first_terms(self, ordered: Matrix) -> tuple[Rows, Floats]:
         """The lower bound; for the metric form, its square xᵀCy − xᵀCx/2 − yᵀCy/2."""

@@ -41,7 +41,7 @@ def form_gradient(
 ) -> tuple[Floats, Floats, Floats]:
     """Derivatives of Σ factor · uᵀCv by `rows.values`, by leaf depths and by node depths."""
     n_bins, scratch = len(commutes.leaf_depth), make_scratch(commutes)
-    bins, u, v, U, V, fork, starts, ends, _ = scratch
+    bins, u, v, U, V, fork, starts, ends = scratch
     by_value = np.zeros(len(rows.values))
     by_leaf, by_node = np.zeros(n_bins), np.zeros(len(commutes.node_depth))
     Cu, Cv, by_bin = np.zeros((3, n_bins + 1))

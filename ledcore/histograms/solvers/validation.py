@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import rankdata
 
-from ledcore.base.arrays import Bools, Floats, Ints
+from ledcore.base.arrays import Bools, Floats, Ints, starts_of
 from ledcore.base.voting import vote
 from ledcore.histograms.distance import Distance
 from ledcore.histograms.solvers.inputs import Examples, Run, at_most, evenly
@@ -108,5 +108,5 @@ def _stratified(codes: Ints, fraction: float, rng: np.random.Generator) -> Bools
     shuffled = shuffled[np.argsort(codes[shuffled], kind="stable")]
     sizes = np.bincount(codes)
     quota: Floats = np.minimum(np.ceil(fraction * sizes - 0.5).clip(1), sizes - 2)
-    place = np.arange(len(codes)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    place = np.arange(len(codes)) - np.repeat(starts_of(sizes)[:-1], sizes)
     return place[np.argsort(shuffled)] < quota[codes]

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ledcore.base.arrays import Floats, Ints, Matrix
+from ledcore.base.arrays import Floats, Ints, Matrix, places_in
 from ledcore.base.progress import Monitor, Step, portion, silent
 from ledcore.histograms.distance import normalise, own_copy
 
@@ -90,8 +90,8 @@ def _candidates(
             gaps = squares[:, None] + squares - 2 * points[leaf] @ points[leaf].T
             np.fill_diagonal(gaps, np.inf)
             # Partners from earlier trees compete once, by their old entry.
-            places = np.searchsorted(leaf, partners[leaf]).clip(max=len(leaf) - 1)
-            is_known = (leaf[places] == partners[leaf]) & (best[leaf] < np.inf)
+            places = places_in(leaf, partners[leaf])
+            is_known = (places >= 0) & (best[leaf] < np.inf)
             gaps[np.nonzero(is_known)[0], places[is_known]] = np.inf
             gaps = np.hstack([best[leaf], gaps])
             others = np.hstack([partners[leaf], np.broadcast_to(leaf, (len(leaf), len(leaf)))])

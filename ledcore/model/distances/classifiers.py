@@ -12,6 +12,7 @@ from sklearn.preprocessing import normalize
 from ledcore.base.arrays import Floats, Matrix
 from ledcore.base.progress import Step
 from ledcore.histograms.distance import normalise, own_copy
+from ledcore.histograms.rows import as_csr
 from ledcore.model.distances.learning import without_lone_items
 from ledcore.model.distances.method import Context, Method, Searchable, Training
 from ledcore.model.distances.plain import PointIndex, inverse_frequencies, roots
@@ -19,6 +20,7 @@ from ledcore.model.svm import fit_svm
 
 MAX_COEFFICIENTS = 20_000_000  # bins × classes; past it, the linear model uses the commonest bins
 MAX_VALUES = 8_000_000  # stored counts or coordinates; past it, it learns from a sample
+_VALUES_AT_ONCE = 500_000
 TREES, FOREST_ROWS = 300, 10_000
 _FOREST_VALUES = 25_000_000  # nodes × classes, in all trees
 _TREES_PER_STEP = 20
@@ -38,9 +40,10 @@ class _Linear:
             idf = inverse_frequencies(known)
             bins = np.sort(np.argsort(idf, kind="stable")[: MAX_COEFFICIENTS // n_classes])
             self._idf = sparse.diags_array(idf, format="csr")[:, bins]
-        rows = self._features(known)
+        parts = np.array_split(np.arange(len(codes)), 1 + known.size // _VALUES_AT_ONCE)
+        rows = sparse.vstack([as_csr(self._features(known[part])).astype("f4") for part in parts])
         # Histograms of photos all point much the same way, which would leave the penalty to decide.
-        variance = 1 - np.square(rows.mean(axis=0)).sum()
+        variance = 1 - np.square(np.full(len(codes), 1 / len(codes)) @ rows).sum()
         costs = np.full(len(codes), 1 / max(variance, 0.01))
         self._weights = fit_svm(rows, codes, n_classes, costs, training.seed)
 

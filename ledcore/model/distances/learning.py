@@ -14,7 +14,7 @@ from scipy.optimize import minimize
 from sklearn.decomposition import PCA
 from sklearn.metrics import euclidean_distances
 
-from ledcore.base.arrays import Bools, Floats, Ints, Matrix
+from ledcore.base.arrays import Bools, Floats, Ints, Matrix, starts_of
 from ledcore.base.progress import Monitor, Step
 from ledcore.files.bundle import Section, damaged
 from ledcore.model.distances.method import Method, Storage, Training
@@ -86,7 +86,7 @@ def pair_differences(
     sizes = np.bincount(codes)
     by_class = np.argsort(codes, kind="stable")
     first = random.integers(len(codes), size=size)
-    start, members = (np.cumsum(sizes) - sizes)[codes[first]], sizes[codes[first]]
+    start, members = starts_of(sizes)[codes[first]], sizes[codes[first]]
     same = by_class[start + random.integers(members)]
     other = by_class[(start + members + random.integers(len(codes) - members)) % len(codes)]
     differences = np.concatenate([points[first] - points[same], points[first] - points[other]])

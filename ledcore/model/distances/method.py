@@ -27,7 +27,7 @@ class Searchable(Protocol):
 class Training:
     """The labelled, nonempty training items that a rival learns from."""
 
-    rows: Matrix  # their counts, or their unit vectors if `are_vectors`
+    rows: Matrix  # their counts, perhaps as small integers, or their unit vectors if `are_vectors`
     codes: Ints  # each item's class, from 0
     seed: int
     monitor: Monitor

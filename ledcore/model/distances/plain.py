@@ -17,10 +17,12 @@ from ledcore.base.arrays import Floats, Ints, Matrix
 from ledcore.base.compiled import kernel
 from ledcore.base.parallel import map_chunks
 from ledcore.histograms.distance import normalise, own_copy
+from ledcore.histograms.rows import as_csr
 from ledcore.model.distances.method import Context, Method, Result, Searchable
 
 PRODUCT, MINIMUM, HARMONIC, ENTROPY = range(4)
 PAIRS_PER_CHUNK = 1_000_000
+_TILE = 64
 DENSE_FROM = 0.25  # the share of nonzero counts from which reading whole columns is quicker
 
 
@@ -44,7 +46,7 @@ class PlainIndex:
         self._formula = formula
         stored, self._sizes = self._rows(counts)
         is_dense = stored.nnz > DENSE_FROM * stored.shape[0] * stored.shape[1]
-        self._by_bin = stored.T.toarray(order="C") if is_dense else stored.T.tocsr()
+        self._by_bin = _tiles(stored) if is_dense else stored.T.tocsr()
 
     def scan(self, counts: Matrix, reduce: Callable[[slice, Floats], Result]) -> Iterator[Result]:
         """`reduce(rows, distances)` for each chunk of queries, on all cores, in order."""
@@ -58,7 +60,7 @@ class PlainIndex:
 
     def _rows(self, counts: Matrix) -> tuple[Matrix, Floats]:
         """The vectors that are compared, and their sizes."""
-        rows = self._formula.prepare(own_copy(sparse.csr_array(counts)))
+        rows = self._formula.prepare(own_copy(as_csr(counts)))
         return rows, self._formula.size(rows)
 
     def _sums(self, queries: Matrix) -> Floats:
@@ -66,9 +68,20 @@ class PlainIndex:
         asked, stored = (queries.indptr, queries.indices, queries.data), self._by_bin
         if sparse.issparse(stored):
             _sum_sparse(*asked, stored.indptr, stored.indices, stored.data, term, sums)
+        elif term == PRODUCT:
+            sums = np.hstack(queries.toarray() @ stored)[:, : len(self._sizes)]
         else:
             _sum_dense(*asked, stored, term, sums)
         return sums
+
+
+def _tiles(stored: Matrix) -> Floats:
+    """(tiles, bins, items): each tile stays in the cache from one query to the next."""
+    tiles = np.zeros((-(-stored.shape[0] // _TILE), stored.shape[1], _TILE))
+    for place, tile in enumerate(tiles):
+        part = stored[place * _TILE : (place + 1) * _TILE]
+        tile[:, : part.shape[0]] = part.toarray().T
+    return tiles
 
 
 class PointIndex:
@@ -109,7 +122,7 @@ def inverse_frequencies(counts: Matrix) -> Floats:
 
 def roots(counts: Matrix) -> Matrix:
     """The square roots of the histograms, which are unit vectors."""
-    return normalise(own_copy(sparse.csr_array(counts))).sqrt()
+    return normalise(own_copy(as_csr(counts))).sqrt()
 
 
 def root(values: Floats) -> Floats:
@@ -184,13 +197,15 @@ def _sum_sparse(
 
 @kernel(error_model="numpy")
 def _sum_dense(
-    starts: Ints, bins: Ints, values: Floats, by_bin: Floats, term: int, sums: Floats
+    starts: Ints, bins: Ints, values: Floats, tiles: Floats, term: int, sums: Floats
 ) -> None:
-    block = 512  # stored items at a time, so that they stay in cache from one query to the next
-    for first in range(0, by_bin.shape[1], block):
+    totals = np.empty(tiles.shape[2])
+    for place in range(len(tiles)):
         for query in range(len(sums)):
-            row = sums[query, first : first + block]
+            totals[:] = 0
             for entry in range(starts[query], starts[query + 1]):
-                x, ys = values[entry], by_bin[bins[entry], first : first + block]
-                for item in range(len(row)):
-                    row[item] += _term(term, x, ys[item])
+                x, p = values[entry], np.uint32(bins[entry])
+                for item in range(len(totals)):
+                    totals[item] += _term(term, x, tiles[place, p, item])
+            row = sums[query, place * len(totals) : (place + 1) * len(totals)]
+            row[:] = totals[: len(row)]

@@ -24,6 +24,8 @@ from ledcore.model.svm import fit_svm
 N_PREDICTORS = 4
 MOST_VOTERS = 15_000
 _NEIGHBOURS = 60
+# From so many items on the linear models all but decide, and fewer voters and neighbours serve.
+_MANY, _FEWER_VOTERS, _FEWER_NEIGHBOURS = 30_000, 7_500, 16
 _WIDE_ROW = 5_000  # bins in use, on average
 _SMALL_CLASS = 20  # a class with fewer members is weighted up to this many
 _MOST_COEFFICIENTS = 20_000_000  # bins × classes; past it, linear models use the fullest bins
@@ -60,7 +62,11 @@ class BasePredictors:
     def __init__(
         self, known: Features, codes: Ints, n_classes: int, seed: int, monitor: Monitor
     ) -> None:
-        self._is_known, self._voters = np.bincount(codes, minlength=n_classes) > 0, _voters(codes)
+        most, k = (
+            (MOST_VOTERS, _NEIGHBOURS) if len(codes) < _MANY else (_FEWER_VOTERS, _FEWER_NEIGHBOURS)
+        )
+        self._is_known = np.bincount(codes, minlength=n_classes) > 0
+        self._voters, self._k = _voters(codes, most), min(k, len(codes))
         voters, voter_codes = known[self._voters], codes[self._voters]
         self._view: _CountView | _VectorView
         if known.vectors is None:
@@ -74,9 +80,7 @@ class BasePredictors:
             self._machines.append(fit_svm(rows, codes, n_classes, costs, seed))
 
     def score(self, queries: Features, monitor: Monitor) -> BaseScores:
-        distances, places = self._view.nearest(
-            queries, min(_NEIGHBOURS, len(self._voters)), monitor
-        )
+        distances, places = self._view.nearest(queries, self._k, monitor)
         forms = self._view.forms(queries)
         predictors = [
             self._view.local_scores(distances, places),
@@ -89,16 +93,16 @@ class BasePredictors:
         return BaseScores(scores, self._voters[places], distances)
 
 
-def _voters(codes: Ints) -> Ints:
+def _voters(codes: Ints, most: int) -> Ints:
     """The places of the items among which neighbours are sought: all, or an even sample.
 
     Small classes stay whole. The limit keeps the time linear in the number of items.
     """
-    if len(codes) <= MOST_VOTERS:
+    if len(codes) <= most:
         return np.arange(len(codes))
     shuffled = np.random.default_rng(0).permutation(len(codes))
     turns = pd.Series(shuffled).groupby(codes[shuffled]).cumcount().to_numpy()
-    return shuffled[np.sort(np.argsort(turns, kind="stable")[:MOST_VOTERS])]
+    return shuffled[np.sort(np.argsort(turns, kind="stable")[:most])]
 
 
 class _CountView:

@@ -4,22 +4,19 @@ The weights are fitted by maximum likelihood on scores of items that the base pr
 which is what calibrates the probabilities.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
-from joblib import Parallel, delayed, effective_n_jobs
 from scipy.optimize import minimize
 from scipy.special import softmax
 
 from ledcore.base.arrays import Bools, Floats, Ints
-from ledcore.base.progress import Monitor, Step, portion, silent
+from ledcore.base.parallel import map_tasks
+from ledcore.base.progress import Monitor, Step, portion
 from ledcore.model.prediction.predictors import BasePredictors, BaseScores, Features
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 FOLDS = 5
 _PRIOR_WEIGHT, _PRIOR_DEVIATION = 0.75, 3.0  # of each predictor, in units of its spread
@@ -68,21 +65,6 @@ def _score_fold(
         features[known], codes[known], codes.max() + 1, seed, portion(monitor, 0, 0.6)
     )
     return Fold(known, queries, predictors.score(features[queries], portion(monitor, 0.6, 1)))
-
-
-def map_tasks(
-    work: Callable[[Task, Monitor], Result], tasks: Sequence[Task], monitor: Monitor
-) -> Iterator[Result]:
-    """`work(task, monitor)` for each task in order, through joblib's current backend."""
-    is_local, count = effective_n_jobs(None) == 1, len(tasks)
-    calls = (
-        # A monitor cannot follow the work to another process.
-        delayed(work)(task, portion(monitor, n / count, (n + 1) / count) if is_local else silent)
-        for n, task in enumerate(tasks)
-    )
-    for done, result in enumerate(Parallel(return_as="generator" if is_local else "list")(calls)):
-        monitor(Step("Gathering the results", (done + 1) / count))
-        yield result
 
 
 def uniform_noise(n_classes: int, rate: float) -> Floats:

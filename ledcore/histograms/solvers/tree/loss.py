@@ -13,9 +13,9 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, logsumexp
 
-from ledcore.base.arrays import Bools, Floats, Ints, Matrix
+from ledcore.base.arrays import Bools, Floats, Ints, Matrix, starts_of
 from ledcore.histograms.distance import Distance, own_copy
-from ledcore.histograms.rows import document_frequency
+from ledcore.histograms.rows import as_csr, document_frequency
 from ledcore.histograms.solvers.inputs import Examples, Pairs, Run, at_most
 
 # Capped, so that an iteration costs the same however many rows there are.
@@ -69,7 +69,7 @@ def draw_batches(examples: Examples, distance: Distance, run: Run) -> tuple[Matr
         )
         for part in _split_into_steps(len(anchors))
     ]
-    return sparse.vstack([sparse.csr_array(stored.counts), queries], format="csr"), batches
+    return sparse.vstack([as_csr(stored.counts), queries], format="csr"), batches
 
 
 def _neighbours(
@@ -126,7 +126,7 @@ def _split_into_steps(count: int) -> list[Ints]:
 def _with_dropout(counts: Matrix, anchors: Ints, rng: np.random.Generator) -> Matrix:
     """The anchors, each bin dropped with chance 1 / (its document frequency). A rare bin got its
     place in the tree from these very items, and would make them look easier than a new query."""
-    queries = own_copy(sparse.csr_array(counts[anchors]))
+    queries = own_copy(as_csr(counts[anchors]))
     queries.data *= rng.random(queries.nnz) * document_frequency(counts)[queries.indices] >= 1
     queries.eliminate_zeros()
     return queries
@@ -136,7 +136,7 @@ def _random_partners(codes: Ints, anchors: Ints, rng: np.random.Generator) -> tu
     """Other items of each anchor's class (itself, if it is alone), and items of other classes."""
     by_class = np.argsort(codes, kind="stable")
     sizes = np.bincount(codes)
-    size, start = (values[codes[anchors], None] for values in (sizes, np.cumsum(sizes) - sizes))
+    size, start = (values[codes[anchors], None] for values in (sizes, starts_of(sizes)))
     place = np.argsort(by_class)[anchors, None] - start
     onwards = rng.integers(1, np.maximum(size, 2), (len(anchors), POSITIVES))
     outside = rng.integers(0, np.maximum(len(codes) - size, 1), (len(anchors), NEGATIVES))

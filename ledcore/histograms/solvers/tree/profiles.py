@@ -13,19 +13,19 @@ from sklearn.utils.extmath import randomized_svd
 
 from ledcore.base.arrays import Floats, Ints, Matrix
 from ledcore.histograms.distance import normalise, own_copy
-from ledcore.histograms.rows import document_frequency
+from ledcore.histograms.rows import as_csr, document_frequency
 from ledcore.histograms.solvers.inputs import Examples, Pairs, Run, evenly
 
 _MOST_DOCUMENTS = 20_000  # that co-occurrence is read from
 _TOPICS = 64
 _CONTEXT_SHARE = 0.1  # of two bins' similarity, where there are classes to give the rest
-_PSEUDO_COUNTS = 2
 _MOST_CLASSES = 256  # beyond this, classes share columns
 _SHARPENING = 2.0  # a tree gives a bin one place, which had better be by its strongest class
 _RIDGE_ROWS = 20_000
-# The ridge penalty, its solver's steps, and the weight of class counts beside its coefficients.
+# The ridge penalty, its solver's steps, the weight of class counts beside its coefficients, and
+# the pseudocounts that are added to those.
 # Regression needs more items than counting does, so a large set relies on it more.
-_FEW_ITEMS, _MANY_ITEMS, _MANY_FROM = (0.5, 12, 2.0), (0.2, 16, 0.5), 10_000
+_FEW_ITEMS, _MANY_ITEMS, _MANY_FROM = (0.5, 12, 2.0, 2.0), (0.2, 16, 0.5, 0.8), 10_000
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Profiles:
 
 def bin_profiles(examples: Examples, power: float, seed: int, run: Run) -> Profiles:
     """Profile the bins from each row's shares, raised to `power`."""
-    shares = normalise(own_copy(sparse.csr_array(examples.counts)))
+    shares = normalise(own_copy(as_csr(examples.counts)))
     damped = normalise(shares.power(power))
     damped /= damped.data.mean() if damped.nnz else 1.0
     mass = damped.sum(axis=0)
@@ -87,8 +87,8 @@ def _nearness(positions: Floats, seed: int) -> Floats:
 def _class_profiles(damped: Matrix, codes: Ints, run: Run) -> tuple[Floats, Floats]:
     """Each bin's importance, and its direction among the classes as a unit vector."""
     codes = np.unique(codes, return_inverse=True)[1] % _MOST_CLASSES
-    divergence, excess = _class_counts(damped, codes)
-    penalty, steps, count_weight = _FEW_ITEMS if len(codes) < _MANY_FROM else _MANY_ITEMS
+    penalty, steps, count_weight, pseudo = _FEW_ITEMS if len(codes) < _MANY_FROM else _MANY_ITEMS
+    divergence, excess = _class_counts(damped, codes, pseudo)
     rows = evenly(len(codes), _RIDGE_ROWS)
     targets = _membership(codes).T.tocsr()[rows].toarray()
     coefficients = _ridge(damped[rows], targets, penalty, steps, run)
@@ -103,10 +103,10 @@ def _sharpened(evidence: Floats) -> Floats:
     return _unit(_unit(evidence) ** _SHARPENING)
 
 
-def _class_counts(damped: Matrix, codes: Ints) -> tuple[Floats, Floats]:
+def _class_counts(damped: Matrix, codes: Ints, pseudo: float) -> tuple[Floats, Floats]:
     """How far each bin's spread over the classes departs from the prior (KL), and which way."""
     prior = np.bincount(codes) / len(codes)
-    spread = (_membership(codes) @ damped).T.toarray() + _PSEUDO_COUNTS * prior
+    spread = (_membership(codes) @ damped).T.toarray() + pseudo * prior
     # Halfway to equal classes, or the words of small classes would all look like noise.
     spread, prior = normalise(spread / np.sqrt(prior)), np.sqrt(prior) / np.sqrt(prior).sum()
     divergence = (spread * np.log(spread / prior)).sum(axis=1)

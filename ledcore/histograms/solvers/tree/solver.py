@@ -40,7 +40,8 @@ _WIDE_RANGE = 50
 
 _FEWEST_ITERATIONS, _MOST_ITERATIONS, _ITEMS_PER_ITERATION = 6, 24, 390
 _BIN_ITERATIONS, _QUICK_BELOW = 400_000, 1_000  # bins × iterations; items
-_ENOUGH_COUNTS, _ENOUGH_PER_BIN, _ENOUGH_PER_CLASS = 4_000_000, 3_000, 30
+_FULL_PACE_UP_TO = 10  # iterations
+_ENOUGH_COUNTS, _ENOUGH_PER_BIN, _ENOUGH_PER_CLASS = 2_000_000, 2_000, 30
 _PATIENCE_SHARE = 0.35  # of the iterations
 _ENOUGH_HELD_OUT, _MOST_SPLITS = 400, 5  # small data is split several times
 _SELECTION_SHARE = 0.65  # of the running time
@@ -49,14 +50,17 @@ _SELECTION_SHARE = 0.65  # of the running time
 def solve(examples: Examples, run: Run) -> Distance:
     examples = _sample(examples, run.rng)
     limit = run.iterations(_iteration_limit(*examples.counts.shape))
+    pace = min(1.0, (_FULL_PACE_UP_TO / max(limit, 1)) ** 0.5)  # a long run would overfit
     splits = _splits(examples, run) if limit else []
     candidates = _candidates(examples, run)
-    start, iterations = _select(candidates, splits, limit, run) if splits else (candidates[0], 0)
+    start, iterations = (
+        _select(candidates, splits, limit, pace, run) if splits else (candidates[0], 0)
+    )
     if start == _NEAR_L1 and not iterations:
         return replace(Distance.untrained(examples.counts), metric=run.metric)
 
     (distance,) = _initialise([start], examples, run)
-    training = train(distance, examples, run)
+    training = train(distance, examples, run, pace)
     for done in range(iterations):
         fraction = _SELECTION_SHARE + (1 - _SELECTION_SHARE) * done / iterations
         run.report("Learning from all items", fraction)
@@ -98,7 +102,7 @@ def _splits(examples: Examples, run: Run) -> list[Split]:
 
 
 def _select(
-    candidates: list[_Initialisation], splits: list[Split], limit: int, run: Run
+    candidates: list[_Initialisation], splits: list[Split], limit: int, pace: float, run: Run
 ) -> tuple[_Initialisation, int]:
     """The initialisation and the number of iterations that do best on validation data."""
 
@@ -111,7 +115,7 @@ def _select(
     qualities = [quality(list(distances), 0.05) for distances in zip(*starts, strict=True)]
     start = best_of(qualities)
     trainings = [
-        train(distances[start], split.training, run)
+        train(distances[start], split.training, run, pace)
         for distances, split in zip(starts, splits, strict=True)
     ]
     curve = [qualities[start]]

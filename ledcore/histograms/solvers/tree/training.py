@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ledcore.base.arrays import Floats, Matrix
+from ledcore.base.arrays import Floats, Ints, Matrix
+from ledcore.base.compiled import kernel
 from ledcore.base.parallel import map_chunks
 from ledcore.histograms.chains.tree import Tree
 from ledcore.histograms.chains.tree_chain import TreeChain, tree_commutes
@@ -20,24 +21,30 @@ _RATES = (0.12, 0.075, 0.17)
 _BOUNDS = [(-20.0, 20.0), (0.05, 1.5), (-12.0, 9.0)]
 _RARE_RATE = 0.2
 _ADAM_DAMPING = 0.1  # the share of the mean squared gradient that is added to each one
-_AVERAGING = 0.85
+_AVERAGING, _LONG_AVERAGING, _LONG_FROM = 0.85, 0.93, 5_000  # items
 _NEGLIGIBLE = 0.01  # a pair with less than this share of the mean gradient is skipped
 _CHUNKS = 4  # per batch; fixed, so that sums do not depend on the number of threads
 
 
-def train(start: Distance, examples: Examples, run: Run) -> Iterator[tuple[Distance, float]]:
-    """Yield the distance and the mean loss after each iteration, without end."""
+def train(
+    start: Distance, examples: Examples, run: Run, pace: float = 1.0
+) -> Iterator[tuple[Distance, float]]:
+    """Yield the distance and the mean loss after each iteration, without end.
+
+    `pace` is a factor on the steps of the weights and the damping.
+    """
     assert isinstance(start.chain, TreeChain)
     distance, tree = start, start.chain.tree
     values = [np.log(start.weights), np.asarray(start.damping), np.log(start.chain.lengths)]
-    averaged = values
+    averaged, kept = values, _AVERAGING if len(examples) < _LONG_FROM else _LONG_AVERAGING
     # A bin that few items use soon overfits, so its weight and damping move slowly.
-    rates = _RARE_RATE + document_frequency(examples.counts) / len(examples)
+    rates = pace * (_RARE_RATE + document_frequency(examples.counts) / len(examples))
     length_rate = 0.0 if run.keeps_lengths else _RATES[2]
     optimisers = [_Adam(_RATES[0] * rates), _Adam(_RATES[1] * rates), _Adam(length_rate)]
     while True:
         counts, batches = draw_batches(examples, distance, run)
         problem, losses = Problem(start, tree, counts), []
+        del counts  # a paused iteration would hold on to these, and to the problem
         for batch in batches:
             run.checkpoint()
             loss, gradients = problem.loss_and_gradients(batch, *values)
@@ -50,9 +57,9 @@ def train(start: Distance, examples: Examples, run: Run) -> Iterator[tuple[Dista
             ]
             # A running average of the steps is less noisy than the last of them.
             averaged = [
-                _AVERAGING * old + (1 - _AVERAGING) * new
-                for old, new in zip(averaged, values, strict=True)
+                kept * old + (1 - kept) * new for old, new in zip(averaged, values, strict=True)
             ]
+        del problem
         chain = start.chain if run.keeps_lengths else TreeChain(tree, np.exp(averaged[2]))
         distance = replace(start, chain=chain, weights=np.exp(averaged[0]), damping=averaged[1])
         yield distance, float(np.mean(losses))
@@ -63,19 +70,23 @@ class Problem:
 
     def __init__(self, start: Distance, tree: Tree, counts: Matrix) -> None:
         self._tree, self._metric = tree, start.metric
-        shares = normalise(with_empty_rows_filled(counts, start.mean_row))
-        self._rows = Rows.of(in_order(shares, self._tree.order))
-        self._bins = self._tree.order[self._rows.columns]
-        self._log_pivots = np.log(np.broadcast_to(start.pivots, self._tree.n_bins))
-        self._log_ratios = np.log(self._rows.values) - self._log_pivots[self._bins]
+        self._log_pivots = np.log(np.broadcast_to(start.pivots, tree.n_bins))
+        rows = Rows.of(
+            in_order(normalise(with_empty_rows_filled(counts, start.mean_row)), tree.order)
+        )
+        np.log(rows.values, out=rows.values)
+        rows.values[:] -= self._log_pivots[tree.order][rows.columns]
+        self._log_ratios = rows  # of each share to its bin's pivot
 
     def loss_and_gradients(
         self, batch: Batch, log_weights: Floats, damping: Floats, log_lengths: Floats
     ) -> tuple[float, list[Floats]]:
-        tree, bins, lengths = self._tree, self._bins, np.exp(log_lengths)
-        masses = np.exp((log_weights + self._log_pivots)[bins] + damping[bins] * self._log_ratios)
-        shares = masses / self._row_totals(masses)
-        fixed = tree_commutes(tree, lengths), self._rows._replace(values=shares)
+        tree, rows, lengths = self._tree, self._log_ratios, np.exp(log_lengths)
+        shares = _log_masses(
+            rows, (log_weights + self._log_pivots)[tree.order], damping[tree.order]
+        )
+        _normalise_rows(rows.starts, np.exp(shares, out=shares))
+        fixed = tree_commutes(tree, lengths), rows._replace(values=shares)
         count, size = len(batch.first), max(2_000, -(-len(batch.first) // _CHUNKS))
 
         def forms_of(part: slice) -> Floats:
@@ -86,21 +97,48 @@ class Problem:
         loss, by_log = batch.loss(np.log(forms))
         by_form = np.where(np.abs(by_log) > _NEGLIGIBLE * np.abs(by_log).mean(), by_log / forms, 0)
 
-        def gradients_of(part: slice) -> tuple[Floats, Floats, Floats]:
+        def gradients_of(part: slice) -> tuple[Floats, ...]:
             pairs = batch.first[part], batch.second[part]
-            return form_gradient(*fixed, *pairs, self._metric, by_form[part])
+            by_share, *by_depths = form_gradient(*fixed, *pairs, self._metric, by_form[part])
+            return *_through_shares(rows, shares, by_share, tree.n_bins), *by_depths
 
         parts = zip(*map_chunks(gradients_of, count, size), strict=True)
-        by_share, by_leaf_depth, by_depth = (np.sum(part, axis=0) for part in parts)
-        by_depth[: tree.n_bins] = by_leaf_depth[tree.positions]
-        by_log_mass = shares * (by_share - self._row_totals(by_share * shares))
-        by_log_weight = np.bincount(bins, by_log_mass, tree.n_bins).astype(float)
-        by_damping = np.bincount(bins, by_log_mass * self._log_ratios, tree.n_bins).astype(float)
+        *by_position, by_depth = (np.sum(part, axis=0) for part in parts)
+        by_log_weight, by_damping, by_depth[: tree.n_bins] = (
+            values[tree.positions] for values in by_position
+        )
         return loss, [by_log_weight, by_damping, tree.gather(by_depth)[:-1] * lengths]
 
-    def _row_totals(self, values: Floats) -> Floats:
-        starts = self._rows.starts
-        return np.repeat(np.add.reduceat(values, starts[:-1]), np.diff(starts))
+
+@kernel
+def _log_masses(log_ratios: Rows, offsets: Floats, damping: Floats) -> Floats:
+    logs = np.empty(len(log_ratios.values))
+    for entry, p in enumerate(log_ratios.columns):
+        logs[entry] = offsets[p] + damping[p] * log_ratios.values[entry]
+    return logs
+
+
+@kernel
+def _normalise_rows(starts: Ints, values: Floats) -> None:
+    for row in range(len(starts) - 1):
+        part = values[starts[row] : starts[row + 1]]
+        part /= part.sum()
+
+
+@kernel
+def _through_shares(log_ratios: Rows, shares: Floats, by_share: Floats, n_bins: int) -> Floats:
+    """Derivatives by the shares, as two rows of those by the log weights and by the damping."""
+    (starts, columns, values), gradients = log_ratios, np.zeros((2, n_bins))
+    for row in range(len(starts) - 1):
+        mean = 0.0
+        for entry in range(starts[row], starts[row + 1]):
+            mean += shares[entry] * by_share[entry]
+        for entry in range(starts[row], starts[row + 1]):
+            by_log_mass = shares[entry] * (by_share[entry] - mean)
+            if by_log_mass != 0:  # most rows are in no pair of this batch
+                gradients[0, columns[entry]] += by_log_mass
+                gradients[1, columns[entry]] += by_log_mass * values[entry]
+    return gradients
 
 
 class _Adam:
