@@ -66,10 +66,29 @@ def test_short_texts_keep_every_word_join_its_forms_and_gain_pairs():
     texts = ["Can I top up?", "top up my cards", "topping up a card", "not my card", "unseen top"]
     vocabulary, counts = vocabulary_of(texts, range(4), vocabulary_size="auto", stop_words="auto")
     assert vocabulary.bin_names == ["card", "top", "up", "my", "a", "can", "i", "not", "top up"]
-    assert counts.toarray()[2].tolist() == [1, 1, 1, 0, 1, 0, 0, 0, 0.05]
+    assert counts.toarray()[2].tolist() == [1, 1, 1, 0, 1, 0, 0, 0, 0.25]
     assert (Vocabulary.load(vocabulary.to_section()).transform(texts) != counts).nnz == 0
     assert vocabulary.transform(["my top", "up top"])[:, [8]].nnz == 0
     assert "8 words and 1 pair" in vocabulary.notes[0]
+
+
+def test_pairs_count_a_twentieth_in_a_file_that_does_not_say():
+    old = Vocabulary.load(Section({"bin_names": ["top", "up", "top up"], "tokeniser": 2}))
+    for vocabulary in old, Vocabulary.load(old.to_section()):
+        assert vocabulary.transform(["top up"]).toarray().tolist() == [[1, 1, 0.05]]
+
+
+def test_many_long_texts_gain_the_rare_pairs_of_common_words():
+    texts = [" ".join(f"w{t // 2}x{n}" for n in range(16)) for t in range(1000)]
+    endings = {"red sky": 3, "sky red": 40, "the sky": 4, "old hat": 3, "red red": 2}
+    for row, ending in enumerate(np.repeat([*endings], [*endings.values()])):
+        texts[row] += f" {ending}"
+    texts = [f"the {text}" for text in texts]
+    vocabulary, counts = vocabulary_of(texts, vocabulary_size="auto", stop_words="auto")
+    names = vocabulary.bin_names
+    assert [name for name in names if " " in name] == ["the sky", "red sky"] and "the" not in names
+    assert counts[:, [names.index("the sky")]].data.tolist() == [1] * 4
+    assert (Vocabulary.load(vocabulary.to_section()).transform(texts) != counts).nnz == 0
 
 
 @pytest.mark.parametrize(("labelled", "stopped"), [(True, {"the", "said"}), (False, {"the", "he"})])

@@ -13,13 +13,18 @@ from ledcore.files.sources import write_atomically
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", " =1", "\t=1", "-1+2"]
 
 
-@pytest.mark.parametrize("dtype", [object, "string", "category"])
+@pytest.mark.parametrize("dtype", [object, "str", "string", "category"])
 def test_csv_text_is_never_a_formula_and_numbers_stay_numbers(dtype):
     texts = pd.Series([*FORMULAS, "-1", "a\r=1", "é"], dtype=dtype)
     text = csv_bytes(pd.DataFrame({"=name": texts, "score": -0.5})).decode("utf-8-sig")
     names, scores = zip(*csv.reader(io.StringIO(text, newline="")), strict=True)
     assert names == ("'=name", *(f"'{cell}" for cell in FORMULAS), "-1", "a\r=1", "é")
     assert set(scores[1:]) == {"-0.5"}
+
+
+def test_a_table_in_parts_gives_the_same_file():
+    frame = pd.DataFrame({"name": ["=1", "'=1", None, "é"], "n": range(4)})
+    assert csv_bytes(iter([frame[:3], frame[3:]])) == csv_bytes(frame)
 
 
 def test_workbook_text_is_text_unchanged_and_numbers_stay_numbers():

@@ -10,6 +10,7 @@ from ledcore import InputError, hitting_times
 from ledcore.histograms.chains.chain import DenseChain
 from ledcore.histograms.chains.tree_chain import TreeChain
 from ledcore.histograms.distance import Distance
+from ledcore.histograms.rows import as_csr, compact_rows
 from ledcore.histograms.solvers.inputs import Pairs
 from ledcore.histograms.solvers.pairs import pair_distances
 
@@ -61,6 +62,31 @@ def test_every_engine_gives_the_literal_distance(
     np.testing.assert_allclose(
         pair_distances(distance, layout(X), pairs), expected[rows, rows[::-1]], rtol=1e-7
     )
+
+
+@pytest.mark.parametrize("is_tree", [False, True])
+@pytest.mark.parametrize("density", [0.06, 0.8])
+def test_a_search_in_a_pool_finds_the_pools_nearest(
+    random_chain, random_tree_chain, density, is_tree
+):
+    X, pool, rows = counts(150, density), np.arange(0, 150, 3), np.arange(100)
+    chain = random_tree_chain(N_BINS, 1) if is_tree else DenseChain(random_chain(N_BINS, 1))
+    distance = replace(Distance.untrained(X), chain=chain)
+    batches = distance.index(X).nearest_in_pools(rows, 4, lambda _: pool)
+    found, where = map(np.concatenate, zip(*batches, strict=True))
+    others = (literal(distance, X) + np.diag(np.full(len(X), np.inf)))[rows]
+    np.testing.assert_allclose(found, np.sort(others[:, pool])[:, :4], rtol=1e-7)
+    np.testing.assert_allclose(found, others[rows[:, None], where], rtol=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("value", "dtype"), [(255, "u1"), (256, "u2"), (2**32 - 1, "u4"), (2**32, "f8"), (0.5, "f8")]
+)
+def test_compact_rows_keep_their_values(value, dtype):
+    X, chosen = counts(30, 0.5), np.array([9, 29, 3])
+    X[29, 0] = value
+    rows = compact_rows(X, chosen)
+    assert rows.dtype == dtype and np.array_equal(as_csr(rows).toarray(), X[chosen])
 
 
 @pytest.mark.parametrize("density", [0.12, 0.8])

@@ -69,25 +69,32 @@ def test_a_dask_cluster_gives_the_same_findings(found, spoiled):
     assert spread.neighbors().equals(found.neighbors()) and spread.map().equals(found.map())
 
 
-@pytest.mark.parametrize("kind", ["counts", "vectors"])
+@pytest.mark.parametrize("kind", ["counts", "sparse", "vectors"])
 def test_approximate_search_finds_nearly_all_and_says_how_many(monkeypatch, kind):
-    for name, value in [
-        ("MOST_SEARCHED_EXACTLY", 100),
-        ("_CELL", 40),
-        ("_NEARBY_CELLS", 2),
-        ("_POOL", 300),
-    ]:
+    for name, value in [("MOST_SEARCHED_EXACTLY", 100), ("_AXES", 3), ("_HASHED", 2)]:
         monkeypatch.setattr(search, name, value)
     rows = np.random.default_rng(0).exponential(size=(1500, 8))
-    unit = rows / np.linalg.norm(rows, axis=1, keepdims=True)
-    space = search.Space(rows, Distance.untrained(rows)) if kind == "counts" else search.Space(unit)
+    counts = sparse.csr_array(rows) if kind == "sparse" else rows
+    space = search.Space(counts, Distance.untrained(counts))
+    if kind == "vectors":
+        space = search.Space(rows / np.linalg.norm(rows, axis=1, keepdims=True))
     filled = np.arange(5, 1500)
     true, near = (
         search.find_neighbourhood(space, filled, exact, silent) for exact in (True, False)
     )
     is_found = (true.rows[:, :, None] == near.rows[:, None, :]).any(axis=2)
     assert true.recall is None and near.recall == pytest.approx(is_found.mean(), abs=0.02)
-    assert 0.95 <= is_found.mean() < 1 and near.rows.min() >= 5
+    assert is_found.mean() >= 0.95 and near.rows.min() >= 5
+
+
+def test_approximate_search_copes_with_a_mass_of_copies(monkeypatch):
+    monkeypatch.setattr(search, "MOST_SEARCHED_EXACTLY", 100)
+    rows = np.random.default_rng(0).exponential(size=(900, 8))
+    rows[100:800] = rows[100]
+    space = search.Space(rows, Distance.untrained(rows))
+    near = search.find_neighbourhood(space, np.arange(900), False, silent)
+    assert near.distances[100:800] == pytest.approx(0, abs=1e-9)
+    assert all(len({row, *found}) == 16 for row, found in enumerate(near.rows))
 
 
 def test_hubs_and_outliers_follow_plain_l1():

@@ -130,7 +130,7 @@ def _currents(parent: Ints, below: Floats, inwards: Floats, outwards: Floats, p:
     """The current down each edge, when one unit enters at bin p and all others are grounded."""
     root = len(parent)
     on_path = np.zeros(root + 1, np.bool_)
-    node = p
+    on_path[root], node = True, p
     while node != root:
         on_path[node], node = True, parent[node]
     exits = outwards.copy()
@@ -138,7 +138,7 @@ def _currents(parent: Ints, below: Floats, inwards: Floats, outwards: Floats, p:
         if on_path[np.uint32(parent[node])] and not on_path[node]:
             exits[parent[node]] += inwards[node]
 
-    potential, rising, node = np.empty(root + 1), 1.0, p
+    potential, rising, node = np.zeros(root + 1), 1.0, p
     while node != root:
         node = parent[node]
         potential[node] = rising / exits[node]
