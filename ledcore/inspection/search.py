@@ -123,6 +123,7 @@ def _approximately(space: Space, k: int, monitor: Monitor) -> tuple[Floats, Ints
 
 
 def _candidates(space: Space, rng: np.random.Generator, monitor: Monitor) -> Ints:
+    from usearch.index import BatchMatches
     from usearch.index import Index as Hnsw
 
     count, sketch = space.rows.shape[0], space.sketcher(rng)
@@ -143,6 +144,7 @@ def _candidates(space: Space, rng: np.random.Generator, monitor: Monitor) -> Int
     for part in parts:
         monitor(Step(_STAGE, (1 + part[0] / count) / 2))
         matches = index.search(sketch(part), _CANDIDATES, threads=cpu_count())
+        assert isinstance(matches, BatchMatches)
         is_found = np.arange(_CANDIDATES) < matches.counts[:, None]
         found[part] = np.where(is_found, matches.keys.astype(np.int64), found[part])
     return found

@@ -89,10 +89,10 @@ def load_difference(
     for rest in range(j, len(y)):
         bins[n], u[n] = y_bins[rest], -y[rest]
         n += 1
-    for t in range(n):
-        change = u[t]
-        u[t] = change if metric else max(change, 0.0)
-        v[t] = -change / 2 if metric else max(-change, 0.0)
+    for entry in range(n):
+        change = u[entry]
+        u[entry] = change if metric else max(change, 0.0)
+        v[entry] = -change / 2 if metric else max(-change, 0.0)
     return n
 
 

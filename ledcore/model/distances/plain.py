@@ -46,7 +46,7 @@ class PlainIndex:
         self._formula = formula
         stored, self._sizes = self._rows(counts)
         is_dense = stored.nnz > DENSE_FROM * stored.shape[0] * stored.shape[1]
-        self._by_bin = _tiles(stored) if is_dense else stored.T.tocsr()
+        self._by_bin: Matrix = _tiles(stored) if is_dense else stored.T.tocsr()
 
     def scan(self, counts: Matrix, reduce: Callable[[slice, Floats], Result]) -> Iterator[Result]:
         """`reduce(rows, distances)` for each chunk of queries, on all cores, in order."""
