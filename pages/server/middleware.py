@@ -18,7 +18,6 @@ from starlette.websockets import WebSocketClose
 from pages.server import storage
 from pages.server.visitors import COOKIE, new_cookie
 
-LOOPBACK = ["localhost", "127.0.0.1", "[::1]"]
 COOKIE_SECONDS = 400 * 24 * 3600  # the longest that browsers allow
 PAGE_SCRIPT = Path(__file__).parents[1] / "web" / "shared" / "page.js"
 NGINX = """A proxy must pass on the browser's Host header, with its port, and WebSockets. For nginx:
@@ -35,7 +34,9 @@ def allowed_hosts(address: str | None, configured: list[str]) -> list[str]:
 
     Otherwise any web site could point its own name at 127.0.0.1 and use the app from a script.
     """
-    return configured or (LOOPBACK if address in storage.LOOPBACK else ["*"])
+    if configured or address not in storage.LOOPBACK:
+        return configured or ["*"]
+    return [f"[{name}]" if ":" in name else name for name in storage.LOOPBACK]
 
 
 def refusal(headers: Headers, hosts: list[str], origins: list[str]) -> tuple[str, int] | None:

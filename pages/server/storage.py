@@ -14,7 +14,7 @@ import streamlit as st
 from ledcore.base.errors import InputError
 from ledcore.files.sources import write_atomically
 
-LOOPBACK = {"localhost", "127.0.0.1", "::1"}
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 def is_personal() -> bool:
