@@ -4,7 +4,7 @@
 
 Each short text joins the halves of two Banking77 tickets of one class, and 5% of the labels move
 to another class. Quality is the average precision for those. Each run is the whole command, in a
-process of its own, after a small run that compiles the kernels.
+process of its own, after smaller runs that compile the kernels.
 """
 
 import os
@@ -21,6 +21,7 @@ from sklearn.metrics import average_precision_score
 
 from benchmarks.measure import print_table
 from ledcore.base.locations import APP_ROOT
+from ledcore.inspection.search import MOST_SEARCHED_EXACTLY
 
 
 def short_texts(data: Path, count: int) -> pd.DataFrame:
@@ -77,7 +78,8 @@ def main(data: Path, release: Path | None, texts: tuple[int, ...], bins: int) ->
         if bins:
             tables[f"40 × {bins:,} counts"] = wide_counts(bins)
         for version, source in sources.items():
-            run(source, short_texts(data, 500))
+            for table in short_texts(data, MOST_SEARCHED_EXACTLY + 100), wide_counts(6_000):
+                run(source, table)
             for name, table in tables.items():
                 if version == "this" or len(table) <= 100_000:  # the release would take a day
                     seconds, memory, quality = run(source, table)

@@ -116,7 +116,7 @@ def compare(name: str, dataset: Dataset, seeds: range, with_peer: bool) -> list[
         score = found.suspect_labels["score"].reindex(items.index, fill_value=0)
         is_wrong = codes != truth
         ours.append(average_precision_score(is_wrong, score))
-        theirs = peer_scores(rows, codes, seed) if with_peer else [np.zeros(len(codes))]
+        theirs = peer_scores(rows, codes, seed) if with_peer else []
         peers.append([average_precision_score(is_wrong, each) for each in theirs])
         sure, suspects = found.sure_corrections, suspects_of(found.suspect_labels)
         accepted = suspects["suggested"].combine_first(items["label"])
@@ -124,11 +124,11 @@ def compare(name: str, dataset: Dataset, seeds: range, with_peer: bool) -> list[
         tallies.append(
             [is_wrong.sum(), score.sum(), np.sum(accepted != part.labels), len(sure), right]
         )
-    best = np.mean(peers, axis=0).max()
+    best = np.mean(peers, axis=0).max(initial=0)
     *means, right = np.mean(tallies, axis=0)
-    ranking = [f"{np.mean(ours):.3f}", f"{best:.3f}", verdict(np.mean(ours) >= best)]
+    compared = [f"{best:.3f}", verdict(np.mean(ours) >= best)] if with_peer else ["", ""]
     precision = f"{right / means[-1]:.1%}" if means[-1] else ""
-    return [name, *ranking, *(f"{mean:.0f}" for mean in means), precision]
+    return [name, f"{np.mean(ours):.3f}", *compared, *(f"{mean:.0f}" for mean in means), precision]
 
 
 @click.command(help=__doc__)

@@ -136,7 +136,9 @@ def _predict(
     fitted, sizes = fitted[:: 1 + len(fitted) * len(sizes) // _MOST_FITTED], sizes.clip(min=1)
     if len(fitted):
         stack = Stack.untrained(scores[fitted], sizes)
-        stack, result.noise[:] = fit_noise(stack, scores[fitted], codes[fitted], sizes)
+        stack, result.noise[:] = fit_noise(
+            stack, scores[fitted], codes[fitted], sizes, with_tail=features.vectors is not None
+        )
         chances = class_probabilities(stack, scores, sizes)
         # A few hundred items cannot tell a weak classifier's confident errors from wrong labels.
         error = np.mean(chances[fitted].argmax(axis=1) != codes[fitted])

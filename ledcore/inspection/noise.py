@@ -18,7 +18,9 @@ _MOSTLY = 2 / 3
 _REFITS, _STEPS_PER_REFIT = 3, 5
 
 
-def fit_noise(stack: Stack, scores: Floats, codes: Ints, sizes: Ints) -> tuple[Stack, Floats]:
+def fit_noise(
+    stack: Stack, scores: Floats, codes: Ints, sizes: Ints, with_tail: bool = False
+) -> tuple[Stack, Floats]:
     """The fitted stack, and P(label | class) with one row per class.
 
     `scores` are out of fold, for items with the labels `codes`. `sizes` are the classes' sizes.
@@ -27,7 +29,12 @@ def fit_noise(stack: Stack, scores: Floats, codes: Ints, sizes: Ints) -> tuple[S
     simple, full = (_fit(stack, scores, codes, sizes, similar) for similar in (False, True))
     # Moves between similar classes look like the classifier's own confusions, so they are
     # believed only where random moves leave much unexplained.
-    return (simple if simple[2] >= _MOSTLY * full[2] else full)[:2]
+    if simple[2] < _MOSTLY * full[2]:
+        return full[:2]
+    if with_tail:  # only now, since it would absorb such moves
+        stack = simple[0].with_tail().fitted(scores, codes, simple[1])
+        simple = _fit(stack, scores, codes, sizes, with_similar=False)
+    return simple[:2]
 
 
 def _fit(

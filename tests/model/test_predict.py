@@ -133,3 +133,14 @@ def test_stacking_recovers_the_weights_that_drew_the_labels():
     codes[:300] = (codes[:300] + rng.integers(1, 4, size=300)) % 4
     stack = Stack.untrained(scores, np.ones(4)).fitted(scores, codes, uniform_noise(4, 0.05))
     assert stack.weights[:-1] == pytest.approx(weights, abs=0.12)
+
+
+def test_stacking_recovers_the_tail_that_drew_the_labels():
+    rng = np.random.default_rng(0)
+    scores = rng.normal(size=(12_000, 6, 3))
+    main, tail = softmax(scores @ [4.0, 0.0, 2.0], axis=1), softmax(2 * scores[..., 1], axis=1)
+    codes = rng.multinomial(1, 0.7 * main + 0.3 * tail).argmax(axis=1)
+    stack = Stack.untrained(scores, np.ones(6)).with_tail().fitted(scores, codes, np.eye(6))
+    assert stack.weights[:-1] == pytest.approx([4, 0, 2], abs=0.25)
+    assert stack.tail == pytest.approx([2, np.log(0.3 / 0.7)], abs=0.15)
+    assert stack.probabilities(scores) == pytest.approx(0.7 * main + 0.3 * tail, abs=0.05)

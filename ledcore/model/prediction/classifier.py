@@ -49,7 +49,9 @@ class StackedClassifier:
         self._base = BasePredictors(known, codes, len(sizes), seed, portion(monitor, 0.7, 1))
         if len(rows):
             validated, noise = np.concatenate(scores), uniform_noise(len(sizes), _ASSUMED_NOISE)
-            self._stack = Stack.untrained(validated, sizes).fitted(validated, codes[rows], noise)
+            stack = Stack.untrained(validated, sizes)
+            stack = stack if known.vectors is None else stack.with_tail()
+            self._stack = stack.fitted(validated, codes[rows], noise)
         else:
             self._stack = Stack.untrained(self._base.score(known, monitor).scores, sizes)
         # The rule of succession: n items cannot show that a mistake is rarer than 1 in n + 2.

@@ -21,7 +21,7 @@ from ledcore.histograms.search.shortlist import smallest
 from ledcore.model.distances.plain import inverse_frequencies
 from ledcore.model.svm import fit_svm
 
-N_PREDICTORS = 4
+N_PREDICTORS, PROFILE = 4, 1  # and the place of the class profiles among them
 MOST_VOTERS = 15_000
 _NEIGHBOURS = 60
 # From so many items on the linear models all but decide, and fewer voters and neighbours serve.
@@ -146,7 +146,7 @@ class _CountView:
 
 
 class _VectorView:
-    """Neighbours by cosine, class means, and whitened and centred vectors as forms."""
+    """Neighbours by cosine, class means, and centred and whitened vectors as forms."""
 
     def __init__(self, vectors: Floats, codes: Ints, n_classes: int) -> None:
         self._vectors, self._mean = vectors, vectors.mean(axis=0)
@@ -156,8 +156,8 @@ class _VectorView:
         # Each axis shrinks as its variance passes the mean variance; faint ones stay as they are.
         variances = spreads**2
         self._shrinkage = 1 - (1 + variances / (variances.mean() or 1)) ** -0.5
-        whitened = self.forms(Features(None, vectors))[0]
-        self._class_means = normalize(one_hot(codes, n_classes).T @ whitened)
+        # Not whitened, which would hide how alike two classes are.
+        self._class_means = normalize(one_hot(codes, n_classes).T @ normalize(vectors - self._mean))
 
     def nearest(self, queries: Features, k: int, monitor: Monitor) -> tuple[Floats, Ints]:
         return nearest_by_cosine(self._vectors, queries.vectors, k, monitor)
@@ -165,10 +165,10 @@ class _VectorView:
     def forms(self, items: Features) -> list[Matrix]:
         centred = items.vectors - self._mean
         whitened = centred - (centred @ self._axes.T * self._shrinkage) @ self._axes
-        return [normalize(whitened), normalize(centred)]
+        return [normalize(centred), normalize(whitened)]
 
-    def profile_scores(self, whitened: Matrix) -> Floats:
-        return whitened @ self._class_means.T
+    def profile_scores(self, centred: Matrix) -> Floats:
+        return centred @ self._class_means.T
 
     def local_scores(self, distances: Floats, places: Ints) -> Floats:
         """Kernel ridge regression among each query's neighbours, as wide as the furthest one."""
