@@ -6,7 +6,7 @@ which is what calibrates the probabilities.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import partial, reduce
 from typing import Self
 
 import numpy as np
@@ -95,7 +95,7 @@ class Stack:
         return replace(self, tail=_PRIOR_TAIL)
 
     def probabilities(self, scores: Floats) -> Floats:
-        return sum(share * chances for share, chances in self._components(scores))
+        return reduce(np.add, (share * chances for share, chances in self._components(scores)))
 
     def _components(self, scores: Floats) -> list[tuple[float, Floats]]:
         """Each softmax, with its share of the mixture."""
@@ -119,17 +119,16 @@ class Stack:
         scores, if_class, cut = scores[sample], noise.T[codes[sample]], len(self.weights)
         prior = np.append(_prior(len(self.spreads)), _PRIOR_TAIL[: len(self.tail)])
 
-        def stack_of(values: Floats) -> Self:
-            return replace(self, weights=values[:cut], tail=values[cut:])
-
         def loss(values: Floats) -> tuple[float, Floats]:
-            likelihood, gradient = stack_of(values)._log_likelihood(scores, if_class)
+            stack = replace(self, weights=values[:cut], tail=values[cut:])
+            likelihood, gradient = stack._log_likelihood(scores, if_class)
             drift = (values - prior) / _PRIOR_DEVIATION
-            return drift @ drift / 2 - likelihood, drift / _PRIOR_DEVIATION - gradient
+            return float(drift @ drift) / 2 - likelihood, drift / _PRIOR_DEVIATION - gradient
 
         bounds = [(0, None)] * len(self.spreads) + [(None, None), (0, None), (None, None)]
         start = np.append(self.weights, self.tail)
-        return stack_of(minimize(loss, start, jac=True, bounds=bounds[: len(start)], tol=1e-6).x)
+        best = minimize(loss, start, jac=True, bounds=bounds[: len(start)], tol=1e-6).x
+        return replace(self, weights=best[:cut], tail=best[cut:])
 
     def _log_likelihood(self, scores: Floats, if_class: Floats) -> tuple[float, Floats]:
         """And its gradient by the weights and the tail. `if_class` is P(item's label | class)."""
@@ -145,7 +144,7 @@ class Stack:
         if len(self.tail):
             gradient.append(np.sum(by_logit[1] * scores[..., PROFILE]) / self.spreads[PROFILE])
             gradient.append(components[1][0] * np.sum(fits[1] / total - 1))
-        return np.log(total).sum(), np.array(gradient)
+        return float(np.log(total).sum()), np.array(gradient)
 
 
 def _prior(n_predictors: int) -> Floats:
