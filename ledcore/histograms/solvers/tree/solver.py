@@ -39,7 +39,8 @@ _LOGARITHMIC = _Initialisation(0.15, 1.0, 0.1, 0.03)
 _WIDE_RANGE = 50
 
 _FEWEST_ITERATIONS, _MOST_ITERATIONS, _ITEMS_PER_ITERATION = 6, 24, 390
-_BIN_ITERATIONS, _QUICK_BELOW = 400_000, 1_000  # bins × iterations; items
+_BIN_ITERATIONS, _ITERATIONS_FOR_ANY_BINS = 400_000, 8  # the first is bins × iterations
+_QUICK_BELOW = 1_000  # items
 _FULL_PACE_UP_TO = 10  # iterations
 _ENOUGH_COUNTS, _ENOUGH_PER_BIN, _ENOUGH_PER_CLASS = 2_000_000, 2_000, 30
 _PATIENCE_SHARE = 0.35  # of the iterations
@@ -76,7 +77,7 @@ def _iteration_limit(n_items: int, n_bins: int) -> int:
     limit = int(np.clip(n_items // _ITEMS_PER_ITERATION, _FEWEST_ITERATIONS, _MOST_ITERATIONS))
     if _QUICK_BELOW <= n_items < n_bins:
         limit //= 2
-    return min(limit, max(_BIN_ITERATIONS // n_bins, _FEWEST_ITERATIONS))
+    return min(limit, max(_BIN_ITERATIONS // n_bins, _ITERATIONS_FOR_ANY_BINS))
 
 
 def _sample(examples: Examples, rng: np.random.Generator) -> Examples:
