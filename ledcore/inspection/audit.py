@@ -92,8 +92,9 @@ def inspect_dataset(
     labels = check_labels(
         items, features, copies.first, units(dataset), seed, portion(monitor, 0.05, 0.5)
     )
-    space = Space(counts, model.led.distance_)
-    learned = find_neighbourhood(space, filled, exact, portion(monitor, 0.5, 0.65))
+    learned = find_neighbourhood(
+        Space(counts, model.led.distance_), filled, exact, portion(monitor, 0.5, 0.65)
+    )
     plain = _plain_neighbourhood(model, filled, exact, portion(monitor, 0.65, 0.8))
     if learned.recall is not None and plain.recall is not None:
         text = (

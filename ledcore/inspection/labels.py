@@ -4,6 +4,7 @@ Each item's class is predicted by models that saw neither it, nor its copies, no
 rule then weighs that prediction against the item's label, given how labels go wrong here.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -28,6 +29,7 @@ _DOUBTFUL_SCORE = 0.1
 _SURE_WITH_LABEL, _SURE_WITHOUT = 0.97, 0.99
 _EVIDENCE = 5  # neighbours kept for each item
 _MOST_FITTED = 3_000_000  # items × classes, from which the noise is estimated
+_CELLS_AT_ONCE = 2_000_000  # items × classes
 _FOLDS_OF_LARGE_SETS = 3  # two thirds of such a set teach as well as four fifths
 _CAUTION = 100  # items
 _TIE = 0.01  # a class must be likelier than the label by this much to be suggested in its place
@@ -84,7 +86,12 @@ def check_labels(
         predicted = _predict(features, codes, teaches, parts, seed, monitor)
     given = _given_classes(labels, classes, several)
     chances = predicted.chances[first]
-    posterior = _posterior(chances, predicted.noise, given, first, is_distinct)
+    posterior = np.empty(given.shape)
+    for part in _parts(first, len(classes)):
+        firsts = np.searchsorted(part, first[part])
+        posterior[part] = _posterior(
+            chances[part], predicted.noise, given[part], firsts, is_distinct[part]
+        )
 
     rows, likeliest = np.arange(len(items)), chances.argmax(axis=1)
     other = np.where(given, -1, posterior).argmax(axis=1)  # the best class that it is not given
@@ -139,12 +146,21 @@ def _predict(
         stack, result.noise[:] = fit_noise(
             stack, scores[fitted], codes[fitted], sizes, with_tail=features.vectors is not None
         )
-        chances = class_probabilities(stack, scores, sizes)
+        chances = result.chances
+        for part in _parts(np.arange(len(codes)), len(sizes)):
+            chances[part] = class_probabilities(stack, scores[part], sizes)
         # A few hundred items cannot tell a weak classifier's confident errors from wrong labels.
         error = np.mean(chances[fitted].argmax(axis=1) != codes[fitted])
         caution = min(_CAUTION * error**2 / len(fitted), 1)
-        result.chances[:] = (1 - caution) * chances + caution * sizes / sizes.sum()
+        chances *= 1 - caution
+        chances += caution * sizes / sizes.sum()
     return result
+
+
+def _parts(first: Ints, n_classes: int) -> Iterator[Ints]:
+    """The rows, in parts small enough to work on. Rows with the same `first` stay together."""
+    count = 1 + len(first) * n_classes // _CELLS_AT_ONCE
+    return filter(len, (np.flatnonzero(first % count == part) for part in range(count)))
 
 
 def _given_classes(labels: Labels, classes: Labels, several: dict[str, frozenset[str]]) -> Bools:

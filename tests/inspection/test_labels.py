@@ -47,6 +47,13 @@ def test_copies_do_not_vouch_for_one_another():
     assert all(scores[id] == scores[f"{id}_copy"] for id in ["n01724231", "n01790171", "n01840412"])
 
 
+def test_a_large_set_is_scored_in_parts_with_the_same_result(monkeypatch):
+    dataset = read_dataset(FAULTS / "wrong-labels-twice.csv")
+    whole = check(dataset).suspect_labels.sort_index()
+    monkeypatch.setattr("ledcore.inspection.labels._CELLS_AT_ONCE", 50)
+    pd.testing.assert_frame_equal(check(dataset).suspect_labels.sort_index(), whole)
+
+
 @pytest.mark.parametrize("others", [0, 40])
 def test_identical_texts_labelled_half_and_half_get_one_score(others):
     rest = subset(read_dataset(FAULTS / "wrong-labels-twice.csv"), np.r_[:40, 250:290])

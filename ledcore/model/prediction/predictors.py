@@ -82,13 +82,13 @@ class BasePredictors:
     def score(self, queries: Features, monitor: Monitor) -> BaseScores:
         distances, places = self._view.nearest(queries, self._k, monitor)
         forms = self._view.forms(queries)
-        predictors = [
-            self._view.local_scores(distances, places),
-            self._view.profile_scores(forms[0]),
-            *(rows @ w[:-1] + w[-1] for rows, w in zip(forms, self._machines, strict=True)),
-        ]
-        scores = np.stack(predictors, axis=2, dtype=np.float32)
-        scores[:, ~self._is_known] = scores[:, self._is_known].min(axis=1, keepdims=True)
+        scores = np.empty((len(places), len(self._is_known), N_PREDICTORS), np.float32)
+        scores[..., 0] = self._view.local_scores(distances, places)
+        scores[..., PROFILE] = self._view.profile_scores(forms[0])
+        for place, (rows, w) in enumerate(zip(forms, self._machines, strict=True), PROFILE + 1):
+            scores[..., place] = rows @ w[:-1] + w[-1]
+        if not self._is_known.all():
+            scores[:, ~self._is_known] = scores[:, self._is_known].min(axis=1, keepdims=True)
         scores -= scores.mean(axis=1, keepdims=True)
         return BaseScores(scores, self._voters[places], distances)
 
