@@ -31,7 +31,7 @@ _WANTED_RECALL, _MOST_ROUNDS, _RECALL_SAMPLE = 0.955, 6, 1_000
 _AXES, _HASHED, _MOST_SKETCHED = 128, 128, 20_000
 _CANDIDATES, _CONNECTIVITY, _EXPANSION = 40, 10, 40  # for each item; and HNSW's M and ef
 _LINKS_PER_PATH = 16  # with 80 links an item, a candidate must be reached along five paths
-_ITEMS_A_REPORT = 5_000
+_ITEMS_A_REPORT, _ITEMS_A_TASK = 5_000, 100_000
 _STAGE = "Finding neighbours"
 
 _Found: TypeAlias = tuple[Floats, Ints]
@@ -190,7 +190,8 @@ def _repeated(values: Ints, times: int) -> Ints:
 
 def _gather(search: Callable[[Ints, Monitor], _Found], order: Ints, monitor: Monitor) -> _Found:
     """Search for all rows, in this `order`. The batches are the same for any number of workers."""
-    size = WIDTH * -(-len(order) // (WIDTH * effective_n_jobs(None)))
+    count = max(effective_n_jobs(None), len(order) // _ITEMS_A_TASK)  # each copies its queries
+    size = WIDTH * -(-len(order) // (WIDTH * count))
     tasks = np.split(order, range(size, len(order), size))
     results = map_tasks(search, tasks, lambda step: monitor(Step(_STAGE, step.fraction)))
     distances, rows = _joined(list(results))
