@@ -21,6 +21,11 @@ def linked_scene(page):
     return decode(parse_qs(urlparse(page.url).query)["scene"][0], HittingScene)
 
 
+def linked_scenes(page):
+    """The link follows an edit by way of the server, which may start on it late."""
+    return (linked_scene(page) for _ in range(50))
+
+
 def distance_of(scene):
     T, (x, y) = (
         np.array(rows) / np.sum(rows, axis=1, keepdims=True)
@@ -42,9 +47,7 @@ def test_every_edit_gives_pythons_distance_and_a_link_to_it(visit):
     def check_new_distance():
         seen.append(shown(page, "distance"))
         assert seen[-1] != seen[-2]
-        # The link follows by way of the server, which may rest between two quick edits.
-        linked = (distance_of(linked_scene(page)) for _ in range(50))
-        assert pytest.approx(seen[-1], rel=1e-9) in linked
+        assert pytest.approx(seen[-1], rel=1e-9) in map(distance_of, linked_scenes(page))
 
     x, y = middle(page.get_by_role("slider", name="Bin A of x"))
     page.mouse.move(x, y)
@@ -108,10 +111,10 @@ def test_each_scene_shows_what_its_code_prints(visit, capsys):
     for name, numbers in readouts.items():
         page.get_by_text(READY[name].title, exact=True).click()
         expect(page.locator(f'[data-number="{numbers[-1]}"]')).to_be_visible()
+        assert READY[name].scene in linked_scenes(page)
         if name != "triangle":
             page.get_by_role("slider", name=re.compile("Brightness|Step")).press("ArrowRight")
-        scene = linked_scene(page)
-        assert (scene == READY[name].scene) == (name == "triangle")
-        exec(script(scene), {})
+            assert any(scene != READY[name].scene for scene in linked_scenes(page))
+        exec(script(linked_scene(page)), {})
         printed = re.findall(r"(?<=[a-z1] )-?\d[\d.e+]*", capsys.readouterr().out)
         assert [f"{shown(page, number):.4g}" for number in numbers] == printed

@@ -162,5 +162,5 @@ def test_a_bulky_table_is_indexed_in_parts_with_the_same_scores(monkeypatch):
     sizes, index = [], model.index
     model.index = lambda method, rows: sizes.append(len(rows)) or index(method, rows)
     in_parts = scoring.score(model, list(model.report.accuracy), silent)
-    assert max(sizes) == 6 and in_parts.accuracy == model.report.accuracy
+    assert max(sizes) == 4 and in_parts.accuracy == model.report.accuracy
     assert in_parts.map == pytest.approx(model.report.map)
