@@ -33,7 +33,8 @@ def csv_bytes(frame: pd.DataFrame | Iterable[pd.DataFrame]) -> bytes:
         for position, dtype in enumerate(part.dtypes):
             if not pd.api.types.is_numeric_dtype(dtype):
                 cells = safe[position].astype("category" if dtype == "str" else object)
-                safe[position] = cells.map(defused)
+                # to_csv would convert all the categories again for each block of rows.
+                safe[position] = cells.map(defused).astype(object)
         header = not file.tell() and [defused(str(name)) for name in part.columns]
         # With both characters in the line end, a cell that holds either of them is quoted.
         text = safe.to_csv(index=False, header=header, lineterminator="\r\n")
