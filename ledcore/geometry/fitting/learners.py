@@ -8,7 +8,13 @@ import numpy as np
 
 from ledcore.base.arrays import Floats
 from ledcore.base.checks import one_of
-from ledcore.geometry.fitting.linear import METHOD_NAMES, REGRESSORS, Regressor, fit_hyperplane
+from ledcore.geometry.fitting.linear import (
+    METHOD_NAMES,
+    REGRESSORS,
+    Regressor,
+    fit_hyperplane,
+    logistic_regression,
+)
 from ledcore.geometry.hyperplanes import to_coefficients
 
 Learner: TypeAlias = Literal[
@@ -136,7 +142,7 @@ def _parts(
 
     def linear(penalty: float) -> Any:
         if classify:
-            return linear_model.LogisticRegression(C=10 / penalty, max_iter=500)
+            return logistic_regression(penalty / 10, max_iter=500)
         return linear_model.Ridge(penalty)
 
     basis, leaf = FunctionTransformer(), int(np.clip(rows // 15, 1, (20, 5, 1)[level]))

@@ -2,7 +2,7 @@
 
 from functools import partial
 from math import comb
-from typing import Literal, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -157,9 +157,17 @@ def _polynomials(
     return np.roll(in_x, -1, axis=1)
 
 
+def logistic_regression(penalty: float, **settings: Any) -> Any:
+    """scikit-learn's estimator, whose `C` gives way to `alpha` from version 1.10."""
+    from sklearn.linear_model import LogisticRegression
+
+    model = LogisticRegression(**settings)
+    strength = {"alpha": penalty} if hasattr(model, "alpha") else {"C": 1 / penalty}
+    return model.set_params(**strength)
+
+
 def _classify(stack: Floats, w: Floats, method: Method, penalty: float) -> Floats:
     """Minimise the weighted mean of the logistic or squared hinge loss + ½ penalty |n|²."""
-    from sklearn.linear_model import LogisticRegression
     from sklearn.svm import LinearSVC
 
     standard, mean, deviation = _standardise(stack[..., :-1], w)
@@ -169,11 +177,11 @@ def _classify(stack: Floats, w: Floats, method: Method, penalty: float) -> Float
         classes = np.unique(labels[counted])
         if len(classes) != 2:
             raise InputError(f"{METHOD_NAMES[method]} needs two classes, not {len(classes)}.")
-        settings = {"C": 1 / penalty, "tol": 1e-8, "max_iter": 1000}
+        settings = {"tol": 1e-8, "max_iter": 1000}
         if method == "logistic":
-            model = LogisticRegression(**settings)
+            model = logistic_regression(penalty, **settings)
         else:  # liblinear penalises the intercept too, unless its column is large
-            model = LinearSVC(dual=False, intercept_scaling=100, **settings)
+            model = LinearSVC(C=1 / penalty, dual=False, intercept_scaling=100, **settings)
         model.fit(x[counted], labels[counted] == classes[1], sample_weight=shares[counted])
         fits.append(as_hyperplane(model))
     return _in_original_units(np.array(fits), mean, deviation)
