@@ -76,6 +76,7 @@ class SocketUser:
     def __init__(self, url: str, read: Callable[[bytes], object] = len) -> None:
         self.url, self._read, self.route, self.session = url, read, "", ""
         self.elements: list[Any] = []  # of the last run
+        self._states: list[dict[str, Any]] = []
         cookies = []
         for path in ("", "/_stcore/health"):  # our cookie, then Streamlit's against forgery
             with urlopen(Request(url + path, headers={"Accept": "text/html"})) as page:
@@ -85,11 +86,19 @@ class SocketUser:
 
     def open(self, route: str | None = None, **widget: Any) -> float:
         """Run a page, by default the same again, with a `widget`'s new state. Returns seconds."""
+        parts = (getattr(element, element.WhichOneof("type")) for element in self.elements)
+        on_page = {getattr(part, "id", None) for part in parts}
+        # A browser sends the state of every widget on the page again, except a button's press.
+        self._states = [
+            state
+            for state in self._states
+            if state["id"] in on_page - {widget.get("id")} and "trigger_value" not in state
+        ] + ([widget] if widget else [])
         self.route, self.elements = self.route if route is None else route, []
         start, request = time.perf_counter(), BackMsg()
         request.rerun_script.page_name = self.route
-        if widget:
-            request.rerun_script.widget_states.widgets.add(**widget)
+        for state in self._states:
+            request.rerun_script.widget_states.widgets.add(**state)
         self.socket.send(request.SerializeToString())
         while self._next("script_finished") == ForwardMsg.FINISHED_EARLY_FOR_RERUN:
             self.elements = []
@@ -97,7 +106,7 @@ class SocketUser:
 
     def reload(self) -> None:
         self.socket.close()
-        self.socket = self._connect()
+        self.socket, self._states = self._connect(), []
         self.open()
 
     def shown(self, kind: str) -> list[Any]:
