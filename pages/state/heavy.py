@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-WORKER_BYTES = 400_000_000  # the libraries and the compiled kernels
+WORKER_BYTES = 600_000_000  # the libraries, the compiled kernels and the matrices over the bins
 SMALL_BYTES, SMALL_ITEMS = 500_000, 300  # up to both, a job ends before a worker would start
 _HEAD_BYTES = 1_000_000
 
