@@ -50,6 +50,7 @@ def show_ordination(study: Study) -> None:
         "Placing the items",
         partial(principal_coordinates, model, method, held_out_only),
         key=(study.id, method, held_out_only),
+        shared=study.is_shared,
         quick=len(model.ids) <= QUICK_ITEMS and not METHODS[method].fit,
     )
     if found is None:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import ledcore
+from pages.server.job_queue import JobQueue
 from pages.state.study import sample_study
 
 NAMES = [f"card_payment_that_was_never_{end}" for end in ("received", "recognised")]
@@ -172,6 +173,13 @@ def test_the_map_shows_held_out_items_and_warns_of_the_others(page, show_study):
     (points,) = chart(page)["data"]
     assert len(points["hovertext"]) == 45 and "colorscale" in points["marker"]
     assert "PERMANOVA" in texts(page)
+
+
+def test_the_map_of_a_sample_passes_a_full_queue(page, monkeypatch):
+    monkeypatch.setattr("pages.widgets.jobs.QUEUE", JobQueue(workers=0, max_waiting=0))
+    open_tab(page, "Map and distances")
+    assert "too many jobs" not in texts(page)
+    assert "Principal coordinates of" in texts(page)
 
 
 def test_a_damaged_model_file_is_refused_and_nothing_changes(page, workspace_of):
