@@ -18,13 +18,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import app_steps as steps
-from benchmarks.live_app import (
-    SocketUser,
-    release_option,
-    serve,
-    versions,
-)
-from benchmarks.measure import print_table, verdict
+from benchmarks.live_app import SocketUser, serve, versions
+from benchmarks.measure import print_table, release_option, verdict
 from ledcore import sample_path
 from pages.server.job_queue import WORKERS
 

@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import average_precision_score
 
-from benchmarks.measure import print_table
+from benchmarks.measure import print_table, release_option
 from ledcore.base.locations import APP_ROOT
 from ledcore.inspection.search import MOST_SEARCHED_EXACTLY
 
@@ -67,7 +67,7 @@ def run(source: Path, table: pd.DataFrame) -> tuple[float, float, float]:
 
 @click.command(help=__doc__)
 @click.option("--data", required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--release", type=click.Path(exists=True, path_type=Path), help="Its checkout.")
+@release_option
 @click.option("--texts", multiple=True, default=[100_000, 1_000_000], help="0 for none.")
 @click.option("--bins", default=40_000, help="Of the 40 wide rows; 0 for none.")
 def main(data: Path, release: Path | None, texts: tuple[int, ...], bins: int) -> None:

@@ -26,7 +26,7 @@ from sklearn.model_selection import train_test_split
 from sklearn.neighbors import NearestNeighbors, NeighborhoodComponentsAnalysis
 from sklearn.preprocessing import normalize
 
-from benchmarks.measure import peak_memory, print_table, timed, verdict
+from benchmarks.measure import peak_memory, print_table, release_option, timed, verdict
 from ledcore.base.arrays import Floats, Ints, Matrix
 from ledcore.base.errors import Cancelled
 from ledcore.base.locations import APP_ROOT
@@ -218,7 +218,7 @@ BESIDE_RELEASE = {part.__name__: part for part in (defaults, dense)}
 @click.command(help=__doc__)
 @click.option("--data", required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--part", "parts", multiple=True, type=click.Choice([*PARTS, *BESIDE_RELEASE]))
-@click.option("--release", type=click.Path(exists=True, path_type=Path))
+@release_option
 def main(data: Path, parts: list[str], release: Path | None) -> None:
     known: dict[str, Callable[[Path], Iterator[Row]]] = dict(PARTS)
     if release:

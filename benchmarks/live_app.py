@@ -15,7 +15,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.request import Request, urlopen
 
-import click
 import psutil
 from playwright.sync_api import Browser, Error, Page, Playwright, sync_playwright
 from websockets.sync.client import ClientConnection, connect
@@ -152,13 +151,6 @@ class SocketUser:
                 self.elements.append(reply.delta.new_element)
             if reply.WhichOneof("type") == kind:
                 return getattr(reply, kind)
-
-
-release_option = click.option(
-    "--release",
-    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
-    help="A checkout of another version, to measure in the same run.",
-)
 
 
 def versions(release: Path | None) -> dict[str, Path]:

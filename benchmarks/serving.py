@@ -19,8 +19,8 @@ import psutil
 
 import ledcore
 from benchmarks.classroom import texts
-from benchmarks.live_app import Server, SocketUser, release_option, serve, versions
-from benchmarks.measure import peak_memory, print_table
+from benchmarks.live_app import Server, SocketUser, serve, versions
+from benchmarks.measure import peak_memory, print_table, release_option
 from ledcore.files.sources import Upload
 from pages.state import heavy
 

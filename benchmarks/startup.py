@@ -13,8 +13,8 @@ from pathlib import Path
 import click
 from playwright.sync_api import Browser
 
-from benchmarks.live_app import PATIENCE_MS, chromium, release_option, serve, settle, versions
-from benchmarks.measure import print_table, timed, verdict
+from benchmarks.live_app import PATIENCE_MS, chromium, serve, settle, versions
+from benchmarks.measure import print_table, release_option, timed, verdict
 from ledcore.base.locations import APP_ROOT
 
 TARGET = 1.5
