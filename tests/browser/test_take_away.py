@@ -55,6 +55,8 @@ def offline(browser, tmp_path):
 
 def test_a_canvas_and_a_chart_are_saved_as_they_look(visit):
     page = visit("trajectories")
+    # The chart's buttons can appear before the canvas's, and would then be the first.
+    expect(page.locator(".canvas-root").get_by_text("Katrina 2005").first).to_be_visible()
     as_svg, as_png = (page.get_by_role("button", name=f"picture as {f}") for f in ("SVG", "PNG"))
     drawing = saved(page, as_svg.first)
     assert {"Katrina 2005", "Erin 1995", "km east"} <= set(svg_texts(drawing))
