@@ -21,3 +21,8 @@ def places_in(ascending: Ints, values: Ints) -> Ints:
     """The place of each of the `values`, or −1 if it is not there."""
     places = np.searchsorted(ascending, values).clip(max=len(ascending) - 1)
     return np.where(ascending[places] == values, places, -1)
+
+
+def evenly(count: int, most: int) -> Ints:
+    """At most `most` of the numbers below `count`, evenly spaced."""
+    return np.linspace(0, count, min(count, most), endpoint=False).astype(np.int64)

@@ -42,7 +42,7 @@ from ledcore.histograms.solvers.tree.growth import grow_tree
 MOST_EXAMPLES, MOST_TRAITS = 10_000, 384
 _NEIGHBOURS, _KEPT, _RIDGE = 32, 16, 0.15
 _CLASS_MASS, _CLASSES_KEPT = 3.0, 4  # the mass is beside the examples' 1, where labels fully reach
-_COVERAGE_STEPS, _SPARSE_LABELS = 3, 0.05  # below that share, meeting no label says nothing
+_COVERAGE_STEPS, _SPARSE_LABELS = 6, 0.05  # below that share, meeting no label says nothing
 # Traits take over as the gap to the nearest example grows from the first to the second multiple
 # of the usual gap. Their edges are long, so that an unfamiliar item is not near every other one.
 _UNFAMILIAR, _MOST_TRAIT_SHARE, _TRAIT_LENGTH = (0.8, 1.8), 0.7, 10.0
@@ -54,14 +54,17 @@ class Match(NamedTuple):
 
     weights: Matrix  # w, which may be negative
     mixtures: Matrix
+    passed_on: Matrix  # the mixtures, once each example has shared with its neighbourhood
     gaps: Floats  # the cosine distance to the nearest example
 
 
-def match(vectors: Floats, examples: Floats, ridge: float, monitor: Monitor = silent) -> Match:
+def match(
+    vectors: Floats, examples: Floats, near: Ints, ridge: float, monitor: Monitor = silent
+) -> Match:
     """Both are unit vectors. A zero vector has an empty mixture, and no gap."""
     count = min(_NEIGHBOURS, len(examples))
 
-    def mix(rows: slice) -> Match:
+    def mix(rows: slice) -> tuple[Matrix, Matrix, Floats]:
         nearest = np.argpartition(-(vectors[rows] @ examples.T), count - 1)[:, :count]
         points = np.concatenate([vectors[rows, None], examples[nearest]], axis=1, dtype=float)
         distances = np.maximum(1 - points @ points.swapaxes(1, 2), 0)
@@ -73,7 +76,7 @@ def match(vectors: Floats, examples: Floats, ridge: float, monitor: Monitor = si
         shares *= is_filled[:, None] / shares.sum(axis=1, keepdims=True)
         mixtures = _as_rows(np.take_along_axis(nearest, largest, 1), shares, len(examples))
         signed = _as_rows(nearest, weights[..., 0], len(examples))
-        return Match(signed, mixtures, distances[:, 0, 1:].min(axis=1) * is_filled)
+        return signed, mixtures, distances[:, 0, 1:].min(axis=1) * is_filled
 
     chunks = []
     for chunk in map_chunks(mix, len(vectors), size := 128):
@@ -81,7 +84,9 @@ def match(vectors: Floats, examples: Floats, ridge: float, monitor: Monitor = si
         monitor(Step("Matching to examples", min(size * len(chunks) / len(vectors), 1)))
     *matrices, gaps = zip(*chunks, strict=True)
     weights, mixtures = (sparse.vstack(parts, format="csr") for parts in matrices)
-    return Match(weights, mixtures, np.concatenate(gaps))
+    by_rank = 1 / np.arange(1, near.shape[1] + 1)
+    passed_on = mixtures @ _as_rows(near, by_rank / by_rank.sum(), len(examples))
+    return Match(weights, mixtures, largest_entries(passed_on, _NEIGHBOURS), np.concatenate(gaps))
 
 
 class _Saved(msgspec.Struct):
@@ -129,10 +134,7 @@ class Prototypes:
         return Section(msgspec.to_builtins(meta), arrays | {"prototypes": self.rows})
 
     def histograms(self, vectors: Floats, matched: Match) -> Matrix:
-        n_examples, by_rank = len(self.rows), 1 / np.arange(1, self.near.shape[1] + 1)
-        near = _as_rows(self.near, by_rank / by_rank.sum(), n_examples)
-        examples = largest_entries(matched.mixtures @ near, _NEIGHBOURS)
-        classes = self._classes(matched)
+        examples, classes = matched.passed_on, self._classes(matched)
         top = _MOST_TRAIT_SHARE if self.n_traits else 0
         share = np.interp(matched.gaps / self.usual_gap, _UNFAMILIAR, (0, top))
         mass = (examples.sum(axis=1) + classes.sum(axis=1)) * share / (1 - share)
@@ -173,12 +175,13 @@ class Collection:
         self._places = np.argsort(self._rows[:MOST_EXAMPLES])
         rows = self._rows[self._places]
         examples = vectors[rows]
-        self.matched = match(vectors, examples, _RIDGE, portion(monitor, 0.4, 0.8))
 
         # A neighbourhood is √n wide in a small collection, or its classes would run together.
         width = int(np.clip(np.sqrt(len(rows)), 2, _NEIGHBOURS))
         own, centred = np.arange(len(rows)), unit_rows(examples - examples.mean(axis=0))
-        _, others = nearest_by_cosine(centred, centred, width - 1, portion(monitor, 0.8, 1), own)
+        _, others = nearest_by_cosine(centred, centred, width - 1, portion(monitor, 0.4, 0.6), own)
+        near = np.column_stack([own, others])
+        self.matched = match(vectors, examples, near, _RIDGE, portion(monitor, 0.6, 1))
         gaps = 1 - np.einsum("ij,ij->i", examples, examples[others[:, 0]])
         # Where only some of the training items are examples, the others must still be familiar.
         usual_gap = max(np.median(gaps), np.quantile(self.matched.gaps[self._rows], 0.95), 1e-6)
@@ -186,7 +189,7 @@ class Collection:
         n_traits = min(vectors.shape[1], MOST_TRAITS)
         names = [dataset.ids[row] for row in rows]
         names += [f"trait {n + 1} {side}" for n in range(n_traits) for side in ("high", "low")]
-        near, none = np.column_stack([own, others]), np.empty((len(rows), 0))
+        none = np.empty((len(rows), 0))
         self._unlabelled = Prototypes(
             vectors, rows, names, near, none.astype(int), none, min(float(usual_gap), 2), n_traits
         )
@@ -227,13 +230,15 @@ class Collection:
     def _coverage(self, known: Ints) -> Floats:
         """For each example, how often short walks meet a label, as a share of the usual rate.
 
-        Where they seldom do, there is likely a class that nobody has labelled.
+        Where they seldom do, there is likely a class that nobody has labelled. The usual rate is
+        that beside a label (Elkan and Noto 2008), which such classes do not dilute.
         """
         met = [np.isin(np.arange(len(self._walk)), known).astype(np.float32)]
         for _ in range(_COVERAGE_STEPS):
             met.append(self._walk.transitions @ met[-1])
         rates = np.mean(met[1:], axis=0)[self._places]
-        return np.minimum((rates + _SPARSE_LABELS) / (met[0].mean() + _SPARSE_LABELS), 1)
+        usual = max(met[1][known].mean(), met[0].mean())
+        return np.minimum((rates + _SPARSE_LABELS) / (usual + _SPARSE_LABELS), 1) ** 2
 
     def _chain(self, further: Floats) -> TreeChain:
         """The examples' tree, with bins of these `further` lengths hung from its root."""

@@ -97,23 +97,34 @@ class Tokens:
         counts.sum_duplicates()
         return counts.copy()  # without the room that the repeats took
 
-    def pairs(self, bins: Ints, n_bins: int) -> tuple[Ints, Ints]:
-        """For each two neighbouring words with bins p and q: their text, and p · n_bins + q."""
+    def pairs(self, bins: Ints, n_bins: int, reach: int = 0) -> Iterator[tuple[Ints, Ints]]:
+        """The texts and keys of pairs of words, given each word's bin or −1, a part at a time.
+
+        Neighbours p, q have the key p · n_bins + q. Two different words up to `reach` places
+        apart, in either order, have that key for p < q, plus n_bins².
+        """
         columns = bins.astype(np.int32)[self.numbers]
         texts = np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), np.diff(self.starts))
-        kept = (texts[:-1] == texts[1:]) & (columns[:-1] >= 0) & (columns[1:] >= 0)
-        return texts[1:][kept], columns[:-1][kept] * np.int64(n_bins) + columns[1:][kept]
+        for gap in range(1, max(reach, 1) + 1):
+            kept = (texts[:-gap] == texts[gap:]) & (columns[:-gap] >= 0) & (columns[gap:] >= 0)
+            of, p, q = texts[gap:][kept], columns[:-gap][kept], columns[gap:][kept]
+            if gap == 1:
+                yield of, p * np.int64(n_bins) + q
+            if reach:
+                keys = (np.minimum(p, q) + np.int64(n_bins)) * n_bins + np.maximum(p, q)
+                yield of[p != q], keys[p != q]
 
-    def pair_frequencies(self, rows: Ints, bins: Ints, n_bins: int) -> tuple[Ints, Ints]:
-        """The distinct pairs (m, 2) of bins in the texts `rows`, and how many of those use each."""
-        texts, keys = self.pairs(bins, n_bins)
-        kept = np.isin(texts, rows)
-        texts, keys = texts[kept], keys[kept]
-        order = np.argsort(keys, kind="stable")
+    def pair_frequencies(
+        self, rows: Ints, bins: Ints, n_bins: int, reach: int = 0
+    ) -> tuple[Ints, Ints]:
+        """The distinct keys of `pairs` in the texts `rows`, and how many of those use each."""
+        is_read = np.isin(np.arange(len(self.starts) - 1), rows)
+        parts = [(of[is_read[of]], at[is_read[of]]) for of, at in self.pairs(bins, n_bins, reach)]
+        texts, keys = map(np.concatenate, zip(*parts, strict=True))
+        order = np.lexsort((texts, keys))
         texts, keys = texts[order], keys[order]
         is_first = (np.diff(keys, prepend=-1) != 0) | (np.diff(texts, prepend=-1) != 0)
-        keys, users = np.unique(keys[is_first], return_counts=True)
-        return np.column_stack(np.divmod(keys, n_bins)), users
+        return np.unique(keys[is_first], return_counts=True)
 
 
 def tokenise(

@@ -84,8 +84,10 @@ class OwnVectors(Featuriser):
 
     def count(self, vectors: Floats, monitor: Monitor = silent) -> Matrix:
         """The histograms of unit vectors."""
-        matched = match(vectors, self._examples, self.prototypes.ridge, monitor)
-        return self.prototypes.histograms(vectors, matched)
+        bins = self.prototypes
+        return bins.histograms(
+            vectors, match(vectors, self._examples, bins.near, bins.ridge, monitor)
+        )
 
     def transform(self, items: Any, monitor: Monitor = silent) -> Matrix:
         """The histograms of items, or of the vectors that `encode` made of them."""

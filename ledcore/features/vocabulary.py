@@ -14,7 +14,7 @@ from scipy.special import rel_entr
 from scipy.stats import entropy
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from ledcore.base.arrays import Bools, Ints, Labels, Matrix
+from ledcore.base.arrays import Bools, Ints, Labels, Matrix, evenly
 from ledcore.base.errors import InputError
 from ledcore.base.limits import MAX_BINS, MAX_DENSE_BINS
 from ledcore.base.progress import Monitor, silent
@@ -36,9 +36,11 @@ StopWords: TypeAlias = Literal["auto", "english"] | tuple[str, ...] | None
 
 _SHORT_TEXT = 15  # words, as the median over the training texts
 _FEW_SHARED = 50  # words; below this median, a pretrained encoder is advised
-_MOST_WORDS, _MOST_SHORT_PAIRS, _MOST_LONG_PAIRS = 90_000, 20_000, 105_000  # when automatic
+_MOST_WORDS, _MOST_SHORT_PAIRS, _MOST_LONG_PAIRS = 90_000, 40_000, 105_000  # when automatic
 _FEWEST_PAIR_USERS, _MOST_PAIR_USERS, _RARER_THAN_WORDS = 3, 29, 3  # texts; texts; times
 _SHORT_PAIR_COUNT = 0.25  # at full count, pairs drown a short text's words and accuracy falls
+_AND = " + "  # joins two words of one short text, wherever they stand in it
+_MOST_PAIRED = 50_000  # texts that pairs are chosen from; the commonest show in any such sample
 _MANY_TEXTS, _MOST_ENDINGS = 1_000, 4
 _COMMON_SHARE, _FEWEST_COMMON = 0.01, 20  # of the texts, for a word to be tested as a stop word
 _ENGLISH_SHARE = 0.15  # of words that are English stop words; English prose has about half
@@ -68,7 +70,8 @@ class _Saved(msgspec.Struct):
 
 
 class Vocabulary(Featuriser):
-    """The featuriser of texts. Its bins are words, the commonest first, then any pairs of words."""
+    """The featuriser of texts. Its bins are words, the commonest first, then any pairs of words:
+    neighbours such as "top up", and words that occur together, such as "card + stolen"."""
 
     kind, feature, bin_noun = "texts", "words", "word"
 
@@ -83,10 +86,16 @@ class Vocabulary(Featuriser):
         self._pair_count = pair_count
         # A word's number is its bin. Stop words that occur only in pairs are numbered after those.
         number_of = self._number_of = {name: index for index, name in enumerate(bin_names)}
-        pairs = {index: name.split(" ", 1) for index, name in enumerate(bin_names) if " " in name}
-        for word in itertools.chain(*pairs.values()):
-            number_of.setdefault(word, len(number_of))
-        keys = {number_of[p] * len(number_of) + number_of[q]: n for n, (p, q) in pairs.items()}
+        pairs = {index: name.split(" ") for index, name in enumerate(bin_names) if " " in name}
+        for p, *_, q in pairs.values():
+            number_of.setdefault(p, len(number_of))
+            number_of.setdefault(q, len(number_of))
+        size = len(number_of)
+        keys = {
+            (size * len(joint) + number_of[p]) * size + number_of[q]: index
+            for index, (p, *joint, q) in pairs.items()
+        }
+        self._reach = _SHORT_TEXT if any(_AND in name for name in bin_names) else 0
         self._pair_keys, self._pair_bins = pd.Index(keys, int), np.array([*keys.values()], int)
 
     @classmethod
@@ -133,7 +142,10 @@ class Vocabulary(Featuriser):
 
     @classmethod
     def _of_short_texts(cls, tokens: Tokens, rows: Ints, used: set[str], joins_forms: bool) -> Self:
-        """Short texts share few words, so a word's forms share a bin, and pairs get their own."""
+        """Short texts share few words, so a word's forms share a bin, and pairs get their own.
+
+        A tree gives a word one place, but where classes are many it takes two words to tell one.
+        """
         roots = sorted(word for word in used if used.isdisjoint(_stems(word)))
         if not joins_forms or not 2 <= len(roots) < len(used):
             roots, joins_forms = sorted(used), False
@@ -141,8 +153,9 @@ class Vocabulary(Featuriser):
         words = _automatic_words(counts, roots, used)
 
         numbers = cls(words, joins_forms)._numbers(tokens.words)
-        pairs, users = tokens.pair_frequencies(rows, numbers, len(words))
-        names = _pair_names(words, pairs, users, users >= _FEWEST_PAIR_USERS, _MOST_SHORT_PAIRS)
+        read = rows[evenly(len(rows), _MOST_PAIRED)]
+        keys, users = tokens.pair_frequencies(read, numbers, len(words), _SHORT_TEXT)
+        names = _pair_names(words, keys, users, users >= _FEWEST_PAIR_USERS, _MOST_SHORT_PAIRS)
         return cls(words + names, joins_forms, pair_count=_SHORT_PAIR_COUNT)
 
     @classmethod
@@ -154,13 +167,14 @@ class Vocabulary(Featuriser):
         if len(words) <= MAX_DENSE_BINS or len(rows) < _MANY_TEXTS:
             return cls(words)
         numbers = np.array([n if word in in_pairs else -1 for n, word in enumerate(tokens.words)])
-        pairs, users = tokens.pair_frequencies(rows, numbers, len(numbers))
+        keys, users = tokens.pair_frequencies(rows, numbers, len(numbers))
+        pairs = np.column_stack(np.divmod(keys, len(numbers)))
         is_bin = np.array([word in used for word in tokens.words])
         is_rare = (users >= _FEWEST_PAIR_USERS) & (users <= _MOST_PAIR_USERS)
         # A pair that one of its words hardly occurs without would only repeat that word.
         is_new = document_frequency(counts)[pairs].min(axis=1) > _RARER_THAN_WORDS * users
         chosen = is_rare & is_new & is_bin[pairs].any(axis=1)
-        names = _pair_names(tokens.words, pairs, users, chosen, _MOST_LONG_PAIRS)
+        names = _pair_names(tokens.words, keys, users, chosen, _MOST_LONG_PAIRS)
         return cls(_commonest(counts, tokens.words, used)[:_MOST_WORDS] + names)
 
     @classmethod
@@ -194,18 +208,19 @@ class Vocabulary(Featuriser):
         counts = tokens.counts(np.where(numbers < n_bins, numbers, -1), n_bins)
         if not len(self._pair_keys):
             return counts
-        texts, keys = tokens.pairs(numbers, len(self._number_of))
-        known = (found := self._pair_keys.get_indexer(keys)) >= 0
-        places = texts[known], self._pair_bins[found[known]]
-        return counts + sparse.csr_array(
-            (np.full(known.sum(), self._pair_count), places), counts.shape
-        )
+        for texts, keys in tokens.pairs(numbers, len(self._number_of), self._reach):
+            known = (found := self._pair_keys.get_indexer(keys)) >= 0
+            places = texts[known], self._pair_bins[found[known]]
+            counts += sparse.csr_array(
+                (np.full(known.sum(), self._pair_count), places), counts.shape
+            )
+        return counts
 
     def _summary(self) -> str:
         n_pairs = len(self._pair_keys)
         text = f"Vocabulary chosen from the training texts: {len(self.bin_names) - n_pairs:,} words"
         if n_pairs:
-            text += f" and {counted(n_pairs, 'pair')} of neighbouring words"
+            text += f" and {counted(n_pairs, 'pair')} of words"
         if self._joins_forms:
             text += ". Forms such as “card” and “cards” count as one word"
         return f"{text}."
@@ -248,10 +263,11 @@ def _automatic_words(counts: Matrix, words: list[str], allowed: set[str]) -> lis
     return chosen[:_MOST_WORDS]
 
 
-def _pair_names(words: list[str], pairs: Ints, users: Ints, chosen: Bools, most: int) -> list[str]:
+def _pair_names(words: list[str], keys: Ints, users: Ints, chosen: Bools, most: int) -> list[str]:
     """The commonest first. A script without spaces is split into pairs already."""
     order = np.argsort(-users[chosen], kind="stable")[:most]
-    names = (f"{words[p]} {words[q]}" for p, q in pairs[chosen][order].tolist())
+    parts = np.unravel_index(keys[chosen][order], (2, len(words), len(words)))
+    names = (words[p] + (" ", _AND)[kind] + words[q] for kind, p, q in zip(*parts, strict=True))
     return [name for name in names if name.isascii() or not UNSPACED.search(name)]
 
 

@@ -25,11 +25,11 @@ FEWEST_ITEMS = 20
 _STEPS = 6
 _MOST_JOINED = 5_000  # Ward's method is quadratic, so further items go to the nearest leaf
 _MOST_LEAVES, _MOST_SENSIBLE = 1_000, 100
-_CLOSED, _NEARLY = 0.99, 0.8
+_CLOSED, _NEARLY = 0.99, 0.75
 _MOST_TESTED = 1_000
 # Structure is this much more modularity than random data has, or this share of its steps between
 # topics. Two clear groups need the second test, as any cloud can be cut in two nearly as well.
-_EXCESS, _FEWER_CROSSINGS = 0.05, 0.25
+_EXCESS, _FEWER_CROSSINGS = 0.08, 0.25
 _STAGE = "Finding topics"
 
 

@@ -10,13 +10,13 @@ import numpy as np
 from scipy.linalg import orthogonal_procrustes
 from sklearn.manifold import TSNE
 
-from ledcore.base.arrays import Floats, Ints
+from ledcore.base.arrays import Floats, Ints, evenly
 from ledcore.base.errors import InputError
 from ledcore.base.progress import Monitor, Step, portion, silent
 from ledcore.dataset import Dataset
 from ledcore.histograms.distance import Distance
 from ledcore.histograms.explain import Ranked
-from ledcore.histograms.solvers.inputs import Snapshot, evenly
+from ledcore.histograms.solvers.inputs import Snapshot
 from ledcore.model.trained import TrainedModel
 from ledcore.model.training import Trainer
 from ledcore.model.words import WordTable

@@ -18,7 +18,7 @@ from ledcore.base.errors import InputError
 from ledcore.base.wording import listed, quoted
 from ledcore.dataset import UNLABELLED
 from ledcore.features.featuriser import Featuriser
-from ledcore.features.tokens import UNSPACED
+from ledcore.features.tokens import UNSPACED, words_of
 from ledcore.features.vocabulary import carry_meaning
 from ledcore.histograms.chains.tree import Tree
 from ledcore.histograms.estimator import LED
@@ -184,7 +184,7 @@ class WordTable:
         short, long = sorted((self._names[p], self._names[q]), key=len)
         if UNSPACED.search(short):
             return short in long
-        return not set(short.split()).isdisjoint(long.split())
+        return not set(words_of(short)).isdisjoint(words_of(long))
 
 
 def _is_level(chances: Floats, q: int) -> bool:

@@ -1,5 +1,6 @@
 import unicodedata
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -64,11 +65,28 @@ def test_a_vocabulary_keeps_its_tokeniser():
 def test_short_texts_keep_every_word_join_its_forms_and_gain_pairs():
     texts = ["Can I top up?", "top up my cards", "topping up a card", "not my card", "unseen top"]
     vocabulary, counts = vocabulary_of(texts, range(4), vocabulary_size="auto", stop_words="auto")
-    assert vocabulary.bin_names == ["card", "top", "up", "my", "a", "can", "i", "not", "top up"]
-    assert counts.toarray()[2].tolist() == [1, 1, 1, 0, 1, 0, 0, 0, 0.25]
+    pairs = ["top up", "top + up"]
+    assert vocabulary.bin_names == ["card", "top", "up", "my", "a", "can", "i", "not", *pairs]
+    assert counts.toarray()[2].tolist() == [1, 1, 1, 0, 1, 0, 0, 0, 0.25, 0.25]
     assert (Vocabulary.load(vocabulary.to_section()).transform(texts) != counts).nnz == 0
-    assert vocabulary.transform(["my top", "up top"])[:, [8]].nnz == 0
-    assert "8 words and 1 pair" in vocabulary.notes[0]
+    assert "8 words and 2 pairs" in vocabulary.notes[0]
+
+
+@given(st.lists(st.lists(st.sampled_from("abcx"), max_size=20), min_size=1, max_size=4))
+def test_pairs_are_neighbours_in_order_and_words_within_reach_in_any(texts):
+    vocabulary = Vocabulary(["a", "b", "c", "b a", "a + b", "b + c"])
+    counts = vocabulary.transform([" ".join(words) for words in texts]).toarray()
+    for words, row in zip(texts, counts, strict=True):
+        near = [{p, q} for at, p in enumerate(words) for q in words[at + 1 : at + 16]]
+        in_order = list(pairwise(words)).count(("b", "a"))
+        assert row[3:].tolist() == [in_order, near.count({"a", "b"}), near.count({"b", "c"})]
+
+
+def test_classes_that_take_two_words_to_tell_are_ranked_together():
+    rng, things, events = np.random.default_rng(0), "abcdef", "uvwxyz"
+    labels = [thing + event for thing in things for event in events] * 9
+    texts = [" ".join(f"{word} w{rng.integers(99)}" for word in label) for label in labels]
+    assert train(Dataset.from_texts(texts, labels)).report.map["led"] > 0.99
 
 
 def test_many_long_texts_gain_the_rare_pairs_of_common_words():

@@ -25,7 +25,8 @@ def fitted(dataset, rows=None, **options):
 @pytest.mark.parametrize("count", [2, 20, 60])
 def test_a_mixture_is_the_formula(count):
     prototypes, queries = unit_rows(cloud(count)), unit_rows(cloud(5, seed=1))
-    for query, row in zip(queries, match(queries, prototypes, 0.3).mixtures.toarray(), strict=True):
+    matched = match(queries, prototypes, np.arange(len(prototypes))[:, None], 0.3)
+    for query, row in zip(queries, matched.mixtures.toarray(), strict=True):
         near = sorted(range(count), key=lambda p: -prototypes[p] @ query)[:32]
         width = 1 - prototypes[near[-1]] @ query
         kernel = np.exp((prototypes[near] @ prototypes[near].T - 1) / width)

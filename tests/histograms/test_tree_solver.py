@@ -16,9 +16,9 @@ from ledcore.base.progress import Step, silent
 from ledcore.base.voting import vote
 from ledcore.histograms.chains.tree_chain import TreeChain
 from ledcore.histograms.distance import Distance
-from ledcore.histograms.solvers.inputs import Examples, Pairs, Snapshot
+from ledcore.histograms.solvers.inputs import Examples, Pairs, Run, Settings, Snapshot
 from ledcore.histograms.solvers.tree import growth, profiles, solver
-from ledcore.histograms.solvers.tree.gradient_steps import Problem
+from ledcore.histograms.solvers.tree.gradient_steps import Problem, train
 from ledcore.histograms.solvers.tree.loss import draw_batches
 from ledcore.histograms.solvers.validation import HoldoutScore, best_of, validation_split
 
@@ -273,6 +273,17 @@ def test_bins_that_no_label_reaches_keep_their_place_and_weight(topics):
         return np.mean(topic[topic >= 2][nearest] == topic[topic >= 2, None])
 
     assert precision(model) >= precision(plain) - 0.01 > precision(alone)
+
+
+def test_a_few_labels_among_many_items_move_the_weights_slowly(topics):
+    X, y = topics(120)
+    start = LED(max_iter=0).fit(X, y).distance_
+
+    def moved(unlabelled):
+        run = Run(Settings(), np.random.default_rng(0), silent, [], unlabelled=unlabelled)
+        return np.log(next(train(start, Examples(X, y), run))[0].weights / start.weights)
+
+    np.testing.assert_allclose(4 * moved(np.ones((15 * 120, X.shape[1]))), moved(None), atol=1e-9)
 
 
 def test_the_monitor_can_cancel_at_every_gradient_step(topics, monkeypatch):

@@ -93,11 +93,6 @@ def at_most(limit: int, rows: Ints, rng: np.random.Generator) -> Ints:
     return rows if len(rows) <= limit else np.sort(rng.choice(rows, limit, replace=False))
 
 
-def evenly(count: int, most: int) -> Ints:
-    """At most `most` of the numbers below `count`, evenly spaced."""
-    return np.linspace(0, count, min(count, most), endpoint=False).astype(np.int64)
-
-
 def _checked_links(links: ArrayLike | None, name: str, n_rows: int) -> Ints:
     rows = np.asarray([] if links is None else links)
     if rows.size == 0:
@@ -149,6 +144,10 @@ class Run:
     @property
     def keeps_lengths(self) -> bool:
         return self.tree is not None and self.settings.tree_lengths == "kept"
+
+    def labelled_share(self, examples: Examples) -> float:
+        others = 0 if self.unlabelled is None else self.unlabelled.shape[0]
+        return len(examples) / (len(examples) + others)
 
     def iterations(self, default: int) -> int:
         return default if self.settings.max_iter is None else self.settings.max_iter

@@ -8,10 +8,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.stats import rankdata
 
-from ledcore.base.arrays import Bools, Floats, Ints, starts_of
+from ledcore.base.arrays import Bools, Floats, Ints, evenly, starts_of
 from ledcore.base.voting import vote
 from ledcore.histograms.distance import Distance
-from ledcore.histograms.solvers.inputs import Examples, Run, at_most, evenly
+from ledcore.histograms.solvers.inputs import Examples, Run, at_most
 from ledcore.histograms.solvers.pairs import pair_distances
 
 _MOST_QUERIES, _MOST_STORED = 1_000, 10_000  # so that an iteration costs the same on any data

@@ -32,7 +32,8 @@ def train(start: Distance, examples: Examples, run: Run) -> Iterator[tuple[Dista
     distance, tree = start, start.chain.tree
     values = [np.log(start.weights), np.asarray(start.damping), np.log(start.chain.lengths)]
     averaged, rates = values, _RARE_RATE + document_frequency(examples.counts) / len(examples)
-    length_rate = 0.0 if run.keeps_lengths else _RATES[2]
+    pace = run.labelled_share(examples) ** 0.5  # a few labels must not undo what all items say
+    rates, length_rate = pace * rates, 0.0 if run.keeps_lengths else pace * _RATES[2]
     optimisers = [_Adam(_RATES[0] * rates), _Adam(_RATES[1] * rates), _Adam(length_rate)]
     while True:
         counts, batches = draw_batches(examples, distance, run)

@@ -12,10 +12,10 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.utils.extmath import randomized_svd
 
-from ledcore.base.arrays import Floats, Ints, Matrix
+from ledcore.base.arrays import Floats, Ints, Matrix, evenly
 from ledcore.histograms.distance import normalise, own_copy
 from ledcore.histograms.rows import as_csr, document_frequency
-from ledcore.histograms.solvers.inputs import Examples, Pairs, Run, evenly
+from ledcore.histograms.solvers.inputs import Examples, Pairs, Run
 
 _MOST_ROWS = 20_000  # for the two steps that cost most: co-occurrence and regression
 _MOST_CLASSES = 256  # beyond this, classes share columns
@@ -82,9 +82,8 @@ def class_evidence(examples: Examples, power: float, run: Run) -> Evidence:
     importance = np.sqrt(divergence * (strength / max(strength.max(), 1e-300) + _TINY))
     # A tree gives a bin one place, which had better be by its strongest class.
     directions = _unit(_unit(_unit(excess) ** 2) + _unit(_unit(coefficients) ** 2))
-    share, reach = 1.0, np.ones(n_bins)
+    share, reach = run.labelled_share(examples), np.ones(n_bins)
     if run.unlabelled is not None:
-        share = len(examples) / (len(examples) + run.unlabelled.shape[0])
         labelled = document_frequency(damped) + _TINY
         reach = labelled / (labelled + _DOUBT * np.sqrt(document_frequency(run.unlabelled)))
     return Evidence(share, reach, directions, importance, _competition(damped, codes))

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ledcore.base.arrays import Floats, Matrix
+from ledcore.base.arrays import Floats, Matrix, evenly
 from ledcore.histograms.chains.tree import Tree
 from ledcore.histograms.chains.tree_chain import TreeChain
 from ledcore.histograms.distance import Distance, mean_histogram
-from ledcore.histograms.solvers.inputs import Examples, Run, evenly
+from ledcore.histograms.solvers.inputs import Examples, Run
 from ledcore.histograms.solvers.tree.growth import grow_tree
 from ledcore.histograms.solvers.tree.profiles import (
     BinContext,
@@ -48,7 +48,10 @@ def short_list(examples: Examples, run: Run) -> list[Start]:
         # Bins with positions cut up one continuum, where a tiny count is noise and not a finding.
         if run.bin_positions is None and _spans_orders_of_magnitude(examples.counts):
             starts.insert(0, LOGARITHMIC)
-    return [*starts, UNTRAINED] if run.tree is None else starts
+    # A few labels cannot outvote what most of the items, or the user's tree, say of the bins.
+    return (
+        [*starts, UNTRAINED] if run.tree is None and run.labelled_share(examples) > 0.5 else starts
+    )
 
 
 def distances_at(
