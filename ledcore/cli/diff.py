@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ledcore.cli.options import dataset_options, report_reading
-from ledcore.cli.progress import progress_bar
+from ledcore.cli.progress_bar import progress_bar
 from ledcore.cli.topics import find_topics, read_reported, topic_options
 from ledcore.cli.writing import aligned, check_output, output_option, print_notes
 from ledcore.features.settings import FeatureSettings

@@ -6,7 +6,7 @@ import click
 
 from ledcore.base.errors import InputError
 from ledcore.base.wording import counted, listed
-from ledcore.cli.progress import progress_bar
+from ledcore.cli.progress_bar import progress_bar
 from ledcore.cli.writing import check_output, output_option, print_notes
 from ledcore.files.sources import write_atomically
 from ledcore.model.distances.known_methods import METHODS

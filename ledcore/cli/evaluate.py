@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from ledcore.cli.learning import Prepare, learning_options, print_scores, share
-from ledcore.cli.progress import progress_bar
+from ledcore.cli.progress_bar import progress_bar
 from ledcore.cli.writing import aligned, print_notes
 from ledcore.model.distances.known_methods import RIVALS
 from ledcore.model.evaluation import Evaluation, evaluate_splits

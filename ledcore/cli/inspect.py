@@ -6,7 +6,7 @@ import click
 
 from ledcore.base.progress import portion
 from ledcore.cli.learning import Prepare, learning_options
-from ledcore.cli.progress import progress_bar
+from ledcore.cli.progress_bar import progress_bar
 from ledcore.cli.writing import input_paths, print_notes
 from ledcore.files.writing.outputs import ResultsFolder
 from ledcore.inspection.audit import inspect_dataset, train_for_inspection

@@ -13,7 +13,7 @@ import pandas as pd
 from ledcore.base.errors import InputError
 from ledcore.base.messages import flag
 from ledcore.cli.options import Command, dataset_options, report_reading
-from ledcore.cli.progress import progress_bar
+from ledcore.cli.progress_bar import progress_bar
 from ledcore.cli.writing import aligned, print_notes
 from ledcore.dataset import Dataset
 from ledcore.features.encoders.catalogue import download_notice

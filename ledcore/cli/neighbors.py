@@ -10,7 +10,7 @@ from ledcore.base.errors import InputError
 from ledcore.base.progress import Step
 from ledcore.base.wording import quoted
 from ledcore.cli.options import dataset_options, report_reading
-from ledcore.cli.progress import progress_bar
+from ledcore.cli.progress_bar import progress_bar
 from ledcore.cli.writing import aligned, print_notes
 from ledcore.model.distances.known_methods import METHODS
 from ledcore.model.queries import read_queries

@@ -7,10 +7,10 @@ import click
 
 from ledcore.base.wording import counted
 from ledcore.cli.options import dataset_options, report_reading
-from ledcore.cli.progress import progress_bar
+from ledcore.cli.progress_bar import progress_bar
 from ledcore.cli.writing import check_output, output_option, print_notes
 from ledcore.files.sources import write_atomically
-from ledcore.model.prediction.predict import predict_items, with_predictions
+from ledcore.model.prediction.new_items import predict_items, with_predictions
 from ledcore.model.queries import read_batch
 from ledcore.model.trained import TrainedModel
 

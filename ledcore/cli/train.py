@@ -6,7 +6,7 @@ import click
 
 from ledcore.base.wording import counted
 from ledcore.cli.learning import Prepare, learning_options, print_scores, share
-from ledcore.cli.progress import progress_bar
+from ledcore.cli.progress_bar import progress_bar
 from ledcore.cli.writing import check_output, output_option, print_notes
 from ledcore.model.training import Trainer
 

@@ -16,7 +16,7 @@ from ledcore.base.progress import Monitor, portion, silent
 from ledcore.base.wording import listed, quoted
 from ledcore.geometry.disagreement import Disagreement, as_gaps
 from ledcore.geometry.fitting.learners import Flexibility
-from ledcore.geometry.fitting.task import FittedModel, Task, point_shares
+from ledcore.geometry.fitting.task import FitTask, FittedModel, point_shares
 from ledcore.geometry.hyperplanes import euclidean
 
 
@@ -68,7 +68,7 @@ class ModelComparison:
         probability_of: For each model given as one probability a point, the class that it is of.
     """
 
-    def __init__(self, task: Task, models: Mapping[str, FittedModel]) -> None:
+    def __init__(self, task: FitTask, models: Mapping[str, FittedModel]) -> None:
         if len(models) < 2 or len({model.predictions.shape for model in models.values()}) > 1:
             raise InputError("Give two models or more, all of which predict the same thing.")
         self.task, self.models = task, dict(models)
@@ -173,7 +173,7 @@ def compare_models(
     {0: (30.0, inf)}
     """
     named = dict(models) if isinstance(models, Mapping) else {model: model for model in models}
-    task, fitted = Task(X, y, weights, classify), {}
+    task, fitted = FitTask(X, y, weights, classify), {}
     for done, (name, model) in enumerate(named.items()):
         part = portion(monitor, done / len(named), (done + 1) / len(named))
         of = (probability_of or {}).get(name)

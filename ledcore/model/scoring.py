@@ -15,7 +15,7 @@ from ledcore.dataset import UNLABELLED
 from ledcore.histograms.search.shortlist import smallest
 from ledcore.model.distances.known_methods import SCORED
 from ledcore.model.distances.plain import PAIRS_PER_CHUNK, by_total
-from ledcore.model.prediction.predict import fit_classifier
+from ledcore.model.prediction.new_items import fit_classifier
 from ledcore.model.report import Report
 from ledcore.model.trained import TrainedModel
 

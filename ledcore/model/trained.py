@@ -43,7 +43,7 @@ from ledcore.model.distances.method import Context, Searchable, Training, UserTr
 from ledcore.model.feedback import ExampleSearch, Ranking
 from ledcore.model.model_file import read_model, write_model
 from ledcore.model.neighbour_graph import neighbour_graph
-from ledcore.model.prediction.predict import predict_items
+from ledcore.model.prediction.new_items import predict_items
 from ledcore.model.prediction.predictors import Features
 from ledcore.model.previews import fingerprint, fingerprints
 from ledcore.model.report import Report

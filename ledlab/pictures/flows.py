@@ -6,12 +6,12 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from ledcore.base import colours
 from ledcore.base.arrays import Floats, Matrix
 from ledcore.base.memo import memo_of
 from ledcore.histograms.explain import Ranked, explain
 from ledcore.model.trained import TrainedModel
 from ledcore.model.words import random_swap_cost
-from ledlab.pictures import colours
 from ledlab.pictures.bins import Chip, bins_of
 from ledlab.pictures.numbers import format_number
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from ledcore.base import colours
 from ledcore.base.arrays import Labels
 from ledcore.base.wording import shortened
 from ledcore.model.ordination import Ordination
-from ledlab.pictures import colours
 from ledlab.pictures.literal import in_plot
 
 MOST_CATEGORIES = 30

@@ -3,11 +3,11 @@
 import msgspec
 import numpy as np
 
+from ledcore.base import colours
 from ledcore.base.arrays import Floats, Ints
 from ledcore.dataset import UNLABELLED
 from ledcore.model.replay import Replay
 from ledcore.model.trained import TrainedModel
-from ledlab.pictures import colours
 from ledlab.pictures.bins import Chip, bins_of
 
 _NEIGHBOURS, _EXCERPT = 4, 160

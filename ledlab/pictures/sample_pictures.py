@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from ledcore.base import colours
 from ledcore.base.arrays import Floats, Ints
 from ledcore.files.points import coefficient_columns
 from ledcore.geometry.fitting.linear import partial_dependence, partial_residuals
 from ledcore.geometry.hyperplanes import to_coefficients
 from ledcore.geometry.sampling.sensitivity import WeightedSample
-from ledcore.geometry.sampling.trials import REPEATS, CoresetTrial, Replay
-from ledlab.pictures import colours
+from ledcore.geometry.sampling.trials import REPEATS, CoresetTrial, StreamReplay
 from ledlab.pictures.canvas import Event
 from ledlab.pictures.literal import in_plot
 from ledlab.pictures.packing import pack
@@ -139,7 +139,7 @@ def coreset_table(selection: Selection, seed: int, trial: CoresetTrial) -> pd.Da
     )
 
 
-class ReplayPicture(msgspec.Struct):
+class StreamPicture(msgspec.Struct):
     names: list[str]
     points: dict[str, Any]
     rows: Ints
@@ -157,13 +157,13 @@ class Paused(Event):
     seen: Annotated[int, msgspec.Meta(ge=1)]
 
 
-def replay_picture(
-    selection: Selection, along: int, replay: Replay, frame: int, caption: str
-) -> ReplayPicture:
+def stream_picture(
+    selection: Selection, along: int, replay: StreamReplay, frame: int, caption: str
+) -> StreamPicture:
     rows = _shown_rows(len(selection.values), also=replay.kept)
     chances = np.zeros(len(rows))
     chances[rows.searchsorted(replay.kept)] = replay.chances
-    return ReplayPicture(
+    return StreamPicture(
         _axis_names(selection, along),
         pack(selection.values[rows][:, [along, -1]]),
         rows,
@@ -178,7 +178,7 @@ def replay_picture(
     )
 
 
-def replay_table(replay: Replay) -> pd.DataFrame:
+def replay_table(replay: StreamReplay) -> pd.DataFrame:
     copies = {f"copy {number}": column for number, column in enumerate(replay.estimates.T, 1)}
     return pd.DataFrame(
         {"points seen": replay.seen, "exact d_Q": replay.exact, "median": replay.median} | copies

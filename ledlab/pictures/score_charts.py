@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from ledcore.base import colours
 from ledcore.base.progress import Step
 from ledcore.base.wording import shortened
 from ledcore.model.distances.known_methods import SCORED
 from ledcore.model.report import Report
-from ledlab.pictures import colours
 from ledlab.pictures.literal import in_plot
 
 GUESSING = "Commonest class"

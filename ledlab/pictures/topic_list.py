@@ -6,13 +6,13 @@ import msgspec
 import pandas as pd
 import plotly.graph_objects as go
 
+from ledcore.base import colours
 from ledcore.base.wording import shortened
 from ledcore.files.images import data_url
 from ledcore.inspection.maps import palette
 from ledcore.model.changes import Changes
 from ledcore.model.topics.named_topics import Topics
 from ledcore.model.topics.survey import Survey
-from ledlab.pictures import colours
 from ledlab.pictures.canvas import Event
 from ledlab.pictures.literal import in_plot
 

@@ -17,13 +17,13 @@ from ledlab.pictures.ensembles.refits import Refits
 from ledlab.pictures.numbers import formatted
 from ledlab.pictures.points.fitted_models import EXTENSION
 from pages.ensembles.refit_controls import refit_controls
-from pages.state.memo import remembered
+from pages.state.remembering import remembered
 from pages.widgets import layout
-from pages.widgets.canvas import show_canvas
+from pages.widgets.canvas_host import show_canvas
 from pages.widgets.charts import show_chart
 from pages.widgets.downloads import download_table
 from pages.widgets.jobs import run_job
-from pages.widgets.messages import input_errors
+from pages.widgets.notices import input_errors
 from pages.widgets.point_link import PointLink
 from pages.widgets.point_picker import drawn_axis, pick_points, pick_table
 from pages.widgets.scene_controls import open_toolbar, reset_buttons, show_answer

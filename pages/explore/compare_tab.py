@@ -14,13 +14,13 @@ from ledlab.pictures.cards import Case, Cases, action, item_card
 from ledlab.pictures.topic_list import UNCHANGED, TopicList, TopicOpened, change_lines
 from pages.explore import surveying
 from pages.explore.exploration import Exploration
-from pages.state.memo import remembered
-from pages.widgets.canvas import show_canvas
+from pages.state.remembering import remembered
+from pages.widgets.canvas_host import show_canvas
 from pages.widgets.card_list import card_list, show_whole_item
 from pages.widgets.decisions import SelectionClosed
 from pages.widgets.jobs import run_job
 from pages.widgets.map_view import map_view
-from pages.widgets.messages import input_errors, show_notes
+from pages.widgets.notices import input_errors, show_notes
 from pages.widgets.uploads import batch_editor
 
 

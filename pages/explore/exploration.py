@@ -18,12 +18,12 @@ from ledcore.model.topics.survey import Survey
 from ledlab.pictures.item_map import MapPicture
 from pages.state import workspace
 from pages.state.controls import Choice
-from pages.state.memo import remembered
 from pages.state.model_store import Shown
+from pages.state.remembering import remembered
 from pages.state.store import Entry
 from pages.widgets.decisions import Decisions
 from pages.widgets.map_view import MapView, map_view
-from pages.widgets.messages import input_errors
+from pages.widgets.notices import input_errors
 
 _EDITS, _CHECK = "topic edits", "random check"
 _Edits = dict[str, tuple[TopicEdit, ...]]  # by the digest of the tree that they were made on

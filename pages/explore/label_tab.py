@@ -14,16 +14,16 @@ from ledlab.pictures.literal import in_markdown
 from pages.explore.exploration import Exploration
 from pages.state import workspace
 from pages.state.controls import Choice
-from pages.state.memo import remembered
 from pages.state.parsed import READING
+from pages.state.remembering import remembered
 from pages.widgets.card_list import card_list
 from pages.widgets.decisions import Labelled, other_label
-from pages.widgets.messages import input_errors
+from pages.widgets.notices import input_errors
 
 _KEYS, _LIKELIEST = 9, 5
 
 
-class Skipped(Event):
+class QuestionSkipped(Event):
     row: int
 
 
@@ -54,11 +54,11 @@ def show_question(work: Exploration) -> int | None:
         actions = [
             *_answers(work, row, is_check=bool(waiting)),
             other_label(item, "Other…" if decisions.classes else "Name its class…", "N"),
-            action("Skip", Skipped(row), "S"),
+            action("Skip", QuestionSkipped(row), "S"),
         ]
         heading = f"Random check: {len(waiting)} to go" if waiting else "What is this?"
         cases.append(Case([decisions.card(item, actions=actions)], heading))
-    on: dict[Any, Any] = {Skipped: lambda event: skipped.set([*skipped.value, event.row])}
+    on: dict[Any, Any] = {QuestionSkipped: lambda event: skipped.set([*skipped.value, event.row])}
     decisions.show_cards(card_list("question", work.of), Cases(cases, status, beside=400), on)
 
     if given:

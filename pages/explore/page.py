@@ -17,10 +17,10 @@ from pages.explore.board import show_board
 from pages.explore.exploration import Exploration
 from pages.state import workspace
 from pages.state.controls import Choice
-from pages.state.memo import remembered
+from pages.state.remembering import remembered
 from pages.widgets.jobs import run_job
 from pages.widgets.layout import heading, show_code
-from pages.widgets.messages import input_errors
+from pages.widgets.notices import input_errors
 from pages.widgets.studies import choose_data, show_training
 
 

@@ -12,11 +12,11 @@ from ledcore.model.topics.named_topics import Topics
 from ledlab.pictures.topic_list import TopicList, TopicOpened, breakdown_chart, topic_lines
 from pages.explore.exploration import Exploration
 from pages.state.controls import Choice, bind
-from pages.state.memo import remembered
-from pages.widgets.canvas import show_canvas
+from pages.state.remembering import remembered
+from pages.widgets.canvas_host import show_canvas
 from pages.widgets.charts import show_chart
 from pages.widgets.downloads import download_table
-from pages.widgets.messages import notice
+from pages.widgets.notices import notice
 
 _FINEST = 100  # on the slider, unless the sensible count is near that
 _REFUSAL = "explore/refusal"

@@ -11,7 +11,7 @@ from pages.hitting_times.hitting_script import script
 from pages.state.controls import bind, bound
 from pages.state.scene import SceneLink
 from pages.widgets import layout
-from pages.widgets.canvas import show_canvas
+from pages.widgets.canvas_host import show_canvas
 from pages.widgets.downloads import download_table
 from pages.widgets.offline_button import download_offline
 from pages.widgets.scene_controls import open_toolbar, reset_buttons, segments, select_box

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 import ledcore
+from ledcore.base.colours import DISTANCES, GREEN, GREY, PINK, RED
 from ledcore.files.images import data_url
 from ledcore.geometry.hyperplanes import from_coefficients, to_coefficients
 from ledcore.model.distances.known_methods import METHODS
-from ledlab.pictures.colours import DISTANCES, GREEN, GREY, PINK, RED
 from pages.state.study import SAMPLES
 
 HERE = Path(__file__).parent

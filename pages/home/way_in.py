@@ -15,11 +15,11 @@ from ledcore.files.sources import Upload, is_folder, open_file, source_name
 from pages.home.your_work import USES, open_as
 from pages.server import visitors, warmup
 from pages.state import parsed, workspace
-from pages.state.notices import announce
+from pages.state.announcements import announce
 from pages.state.store import Entry, Kind
 from pages.state.study import FILE_OPTIONS
 from pages.widgets.kept import upload_box
-from pages.widgets.messages import input_errors
+from pages.widgets.notices import input_errors
 
 _TAKEN = "home/taken"  # the entry of the last file, and what that may be
 _MOST_COMPANIONS = 4  # a table with its labels, its bins' names and a tree

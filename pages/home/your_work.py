@@ -11,7 +11,7 @@ from pages.state.controls import bind
 from pages.state.store import LONGEST_NAME, Entry, Kind
 from pages.widgets.kept import small_print, what_is_kept
 from pages.widgets.layout import PAGE
-from pages.widgets.messages import input_errors
+from pages.widgets.notices import input_errors
 
 # For each kind of entry: what to call it, its icon, and the page that opens it.
 KINDS = {

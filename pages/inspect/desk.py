@@ -10,7 +10,7 @@ from pages.state import workspace
 from pages.state.study import Study
 from pages.widgets.decisions import Decisions
 from pages.widgets.layout import tabs
-from pages.widgets.messages import input_errors, show_notes
+from pages.widgets.notices import input_errors, show_notes
 
 _FILES = {
     REPORT: "Report, as one page that opens anywhere",

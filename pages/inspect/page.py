@@ -14,7 +14,7 @@ from pages.state import workspace
 from pages.state.controls import Choice
 from pages.widgets.jobs import run_job
 from pages.widgets.layout import heading, show_code
-from pages.widgets.messages import notice
+from pages.widgets.notices import notice
 from pages.widgets.studies import require_study
 
 heading("Inspect", "Go through what looks wrong, then download your file with the corrections.")

@@ -7,12 +7,12 @@ from ledlab.pictures.lessons.ready_exercises import EXERCISES
 from ledlab.pictures.offline import Opened, course
 from pages.lessons.scene_list import show_scene_list
 from pages.state.controls import bound
-from pages.state.memo import remembered
+from pages.state.remembering import remembered
 from pages.state.scene import SceneLink
 from pages.widgets import layout
-from pages.widgets.canvas import show_canvas
+from pages.widgets.canvas_host import show_canvas
 from pages.widgets.jobs import run_job
-from pages.widgets.messages import input_errors, notice
+from pages.widgets.notices import input_errors, notice
 from pages.widgets.offline_button import download_offline
 from pages.widgets.scene_controls import segments
 

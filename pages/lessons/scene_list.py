@@ -11,7 +11,7 @@ from ledlab.pictures.lessons.lesson_scenes import histogram_scenes, model_scenes
 from ledlab.pictures.lines.ready_scenes import MODELS
 from ledlab.pictures.offline import OfflineScene
 from ledlab.pictures.trajectories.track_scene import PORTS, TrackScene
-from pages.state.memo import remembered
+from pages.state.remembering import remembered
 from pages.state.scene import encode
 from pages.widgets.offline_button import download_offline
 

@@ -11,7 +11,7 @@ from ledcore.base.errors import InputError
 from ledcore.base.memo import Memo
 from ledcore.base.progress import Monitor, portion
 from ledcore.geometry.fitting.learners import MODEL_NAMES, TRAINING_ROWS, Model, models_for
-from ledcore.geometry.fitting.task import FOLDS, Task
+from ledcore.geometry.fitting.task import FOLDS, FitTask
 from ledcore.geometry.predictions import ModelComparison
 from ledlab.pictures.lines import compared_models, model_figures
 from ledlab.pictures.lines.lines_scene import LinesScene
@@ -22,12 +22,12 @@ from ledlab.pictures.points.point_selection import Selection
 from pages.lines.distance_tables import show_matrix
 from pages.lines.lines_script import models_script
 from pages.state.controls import bind, bound
-from pages.state.memo import remembered
+from pages.state.remembering import remembered
 from pages.widgets import layout
 from pages.widgets.charts import show_chart
 from pages.widgets.downloads import download_table
 from pages.widgets.jobs import run_job
-from pages.widgets.messages import input_errors
+from pages.widgets.notices import input_errors
 from pages.widgets.point_link import PointLink
 from pages.widgets.scene_controls import segments, select_box, show_answer
 
@@ -109,7 +109,7 @@ def show(link: PointLink[LinesScene], selection: Selection, tools: Any, place: A
     layout.show_code(models_script(scene.flexibility, selection, found, names, given, pair))
 
 
-def _choose_models(link: PointLink[LinesScene], selection: Selection, task: Task) -> list[Model]:
+def _choose_models(link: PointLink[LinesScene], selection: Selection, task: FitTask) -> list[Model]:
     can_fit = task.y is not None and task.numbers.shape[1] > 0
     offered = models_for(classify=bool(task.classes)) if can_fit else ()
     usual = USUAL[:2] if selection.predictions else USUAL

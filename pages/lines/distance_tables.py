@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from ledcore.base import colours
 from ledcore.base.arrays import Floats
 from ledcore.base.checks import LARGEST
 from ledcore.base.messages import Message
@@ -13,12 +14,11 @@ from ledcore.files.points import with_columns
 from ledcore.geometry.cloud import gaussian_kernel
 from ledcore.geometry.hyperplanes import from_coefficients, to_coefficients
 from ledcore.geometry.scaled_cloud import disagreements, typical_distance
-from ledlab.pictures import colours
 from ledlab.pictures.lines.compared_planes import ComparedPlanes
 from ledlab.pictures.lines.lines_picture import LinesCanvas, settings_in_words
 from ledlab.pictures.lines.model_figures import distance_matrix
 from ledlab.pictures.numbers import format_number, formatted
-from pages.state.notices import announce
+from pages.state.announcements import announce
 from pages.widgets import layout
 from pages.widgets.charts import show_chart
 from pages.widgets.downloads import download_table

@@ -9,11 +9,11 @@ from ledlab.pictures.lines.ready_scenes import DRAWN, READY, made_up_points, unt
 from ledlab.pictures.offline import OfflineScene
 from pages.lines import any_model, distance_tables, lines_controls
 from pages.lines.lines_script import script
-from pages.state.memo import remembered
+from pages.state.remembering import remembered
 from pages.widgets import layout
-from pages.widgets.canvas import show_canvas
+from pages.widgets.canvas_host import show_canvas
 from pages.widgets.jobs import run_job
-from pages.widgets.messages import input_errors
+from pages.widgets.notices import input_errors
 from pages.widgets.offline_button import download_offline
 from pages.widgets.point_link import PointLink
 from pages.widgets.point_picker import pick_points, pick_table

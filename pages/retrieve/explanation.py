@@ -8,8 +8,8 @@ from ledcore.base.arrays import Matrix
 from ledcore.files.images import data_url
 from ledcore.model.trained import TrainedModel
 from ledlab.pictures.flows import Regions, Swaps
-from pages.state.memo import remembered
-from pages.widgets.canvas import show_canvas
+from pages.state.remembering import remembered
+from pages.widgets.canvas_host import show_canvas
 from pages.widgets.downloads import download_table
 
 

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from ledcore.model.prediction.predict import can_predict
+from ledcore.model.prediction.new_items import can_predict
 from pages.retrieve.prediction import show_batch, show_prediction
 from pages.retrieve.query import choose_query, has_encoder, take_handed_item
 from pages.retrieve.search_view import show_hits
 from pages.state.controls import Choice
 from pages.widgets.layout import heading, tabs
-from pages.widgets.messages import input_errors, notice
+from pages.widgets.notices import input_errors, notice
 from pages.widgets.studies import require_study
 
 heading(

@@ -9,15 +9,15 @@ import streamlit as st
 from ledcore.base.wording import counted
 from ledcore.dataset import UNLABELLED, Dataset
 from ledcore.files.images import data_url, thumbnail
-from ledcore.model.prediction.predict import predict_own, with_predictions
+from ledcore.model.prediction.new_items import predict_own, with_predictions
 from ledcore.model.trained import TrainedModel
 from ledlab.pictures.hits import Asked
 from ledlab.pictures.literal import in_markdown
-from pages.state.memo import remembered
+from pages.state.remembering import remembered
 from pages.state.study import Study
 from pages.widgets.jobs import run_job
 from pages.widgets.layout import show_code
-from pages.widgets.messages import show_notes
+from pages.widgets.notices import show_notes
 from pages.widgets.uploads import batch_editor
 
 MOST_SHOWN = 200

@@ -16,10 +16,10 @@ from ledlab.pictures.hits import Asked, Chosen, Strip
 from pages.state import workspace
 from pages.state.controls import Choice
 from pages.state.study import Study
-from pages.widgets.canvas import show_canvas
+from pages.widgets.canvas_host import show_canvas
 from pages.widgets.jobs import run_job
 from pages.widgets.kept import upload_box
-from pages.widgets.messages import notice
+from pages.widgets.notices import notice
 
 MODES = {
     "photos": {"pick": "Pick a photo", "upload": "Upload a photo", "id": "By name"},

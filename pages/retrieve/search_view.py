@@ -14,14 +14,14 @@ from ledlab.pictures.literal import in_markdown
 from pages.retrieve.explanation import show_explanation, show_regions
 from pages.state import workspace
 from pages.state.controls import Choice
-from pages.state.memo import remembered
+from pages.state.remembering import remembered
 from pages.state.study import Study
-from pages.widgets.canvas import show_canvas
+from pages.widgets.canvas_host import show_canvas
 from pages.widgets.decisions import Decisions
 from pages.widgets.downloads import download_table
 from pages.widgets.jobs import run_job
 from pages.widgets.layout import in_view, show_code
-from pages.widgets.messages import input_errors, notice
+from pages.widgets.notices import input_errors, notice
 
 COUNTS = (5, 7, 10, 20, 50)
 

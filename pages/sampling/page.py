@@ -7,7 +7,7 @@ from pages.sampling import sample_view, trial_views
 from pages.sampling.sampling_scene import SamplingScene
 from pages.state.controls import bound
 from pages.widgets.layout import heading, show_code
-from pages.widgets.messages import input_errors
+from pages.widgets.notices import input_errors
 from pages.widgets.point_link import PointLink
 from pages.widgets.point_picker import choose_axis, drawn_axis, pick_points, pick_table
 from pages.widgets.scene_controls import open_toolbar, reset_buttons, segments

@@ -17,9 +17,9 @@ from ledlab.pictures.points.point_selection import Selection
 from ledlab.pictures.sample_pictures import METHOD_NAMES, sensitivity_picture, with_sample
 from pages.sampling.sampling_scene import SamplingScene, size_box
 from pages.state.controls import bound
-from pages.state.memo import remembered
+from pages.state.remembering import remembered
 from pages.state.scene import SceneLink
-from pages.widgets.canvas import show_canvas
+from pages.widgets.canvas_host import show_canvas
 from pages.widgets.downloads import download_table
 from pages.widgets.scene_controls import segments, select_box
 

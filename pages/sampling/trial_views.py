@@ -15,7 +15,7 @@ from ledlab.pictures.sample_pictures import METHOD_NAMES, Paused
 from pages.sampling.sampling_scene import MOST_COPIES, SamplingScene, size_box
 from pages.state.controls import bound
 from pages.state.scene import SceneLink
-from pages.widgets.canvas import show_canvas
+from pages.widgets.canvas_host import show_canvas
 from pages.widgets.charts import show_chart
 from pages.widgets.downloads import download_table
 from pages.widgets.jobs import run_job
@@ -146,7 +146,7 @@ def show_online(link: SceneLink[SamplingScene], selection: Selection, along: int
 
     show_canvas(
         "sampling/replay",
-        sample_pictures.replay_picture(selection, along, replay, frame, caption),
+        sample_pictures.stream_picture(selection, along, replay, frame, caption),
         key="replay-canvas",
         revision=(link.revision, selection.identity, along, settings),
         on={Paused: paused},

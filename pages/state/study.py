@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import ledcore
 from ledcore.files.sources import Upload
-from pages.state.memo import remembered
+from pages.state.remembering import remembered
 
 if TYPE_CHECKING:  # Home lists the user's work, and must not wait for NumPy and pandas
     from ledcore import Dataset, TrainedModel

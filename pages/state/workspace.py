@@ -13,9 +13,9 @@ from ledcore.base.messages import Message
 from ledcore.base.wording import quoted
 from pages.server import visitors
 from pages.server.folder import ENTRY_ID
-from pages.state.memo import remembered
+from pages.state.announcements import announce
 from pages.state.model_store import ModelStore
-from pages.state.notices import announce
+from pages.state.remembering import remembered
 from pages.state.store import CHOICES, Entry, Kind
 from pages.state.study import SAMPLES, Study
 

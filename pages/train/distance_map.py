@@ -18,7 +18,7 @@ from pages.state.study import Study
 from pages.widgets.charts import show_chart
 from pages.widgets.downloads import download_table
 from pages.widgets.jobs import run_job
-from pages.widgets.messages import notice
+from pages.widgets.notices import notice
 
 QUICK_ITEMS = 500
 

@@ -15,8 +15,8 @@ from ledcore.features.registry import FEATURES
 from ledcore.features.settings import FeatureSettings
 from ledcore.features.vocabulary import share_few_words
 from pages.state.controls import bind
-from pages.state.memo import remembered
-from pages.widgets.messages import notice
+from pages.state.remembering import remembered
+from pages.widgets.notices import notice
 
 ANOTHER = "Another model, or a folder"
 SMALL_CLASS = 30  # items

@@ -10,7 +10,7 @@ from pages.train.run_replay import show_replay
 from pages.train.training_controls import train_controls
 from pages.train.two_runs import show_comparison
 from pages.widgets.layout import heading, show_code, tabs
-from pages.widgets.messages import input_errors
+from pages.widgets.notices import input_errors
 from pages.widgets.studies import choose_data, show_training
 
 heading(

@@ -17,7 +17,7 @@ from pages.state.study import Study
 from pages.widgets.charts import show_chart
 from pages.widgets.downloads import download_table
 from pages.widgets.kept import small_print
-from pages.widgets.messages import notice, show_notes
+from pages.widgets.notices import notice, show_notes
 
 TERMS = (
     "A **split** sets some items aside before learning. These are **held out**, and **accuracy** "

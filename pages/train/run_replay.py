@@ -7,7 +7,7 @@ import streamlit as st
 from ledcore.model.replay import replay
 from ledlab.pictures.replay_picture import replay_picture
 from pages.state.study import Study
-from pages.widgets.canvas import show_canvas
+from pages.widgets.canvas_host import show_canvas
 from pages.widgets.jobs import run_job
 
 

@@ -18,12 +18,12 @@ from ledcore.histograms.solvers.paper import objective as paper
 from ledcore.model.distances.known_methods import METHODS, available_rivals
 from ledcore.model.train_settings import PAPER_VOCABULARY, TrainSettings
 from pages.state import workspace
-from pages.state.memo import remembered
 from pages.state.model_store import Shown
+from pages.state.remembering import remembered
 from pages.train import encoders
 from pages.train.draft import Draft
 from pages.widgets.decisions import Decisions
-from pages.widgets.messages import input_errors, notice
+from pages.widgets.notices import input_errors, notice
 
 USUAL = TrainSettings().values()
 SOLVERS = {"tree": "Tree (recommended)", "batch": "Batch (the paper's)", "sgd": "SGD (the paper's)"}

@@ -11,7 +11,7 @@ from pages.state.controls import Choice
 from pages.state.study import SAMPLES, Study
 from pages.train.result import show_score_bars
 from pages.widgets.downloads import download_table
-from pages.widgets.messages import notice
+from pages.widgets.notices import notice
 
 
 def show_comparison(study: Study) -> None:

@@ -22,7 +22,7 @@ from pages.state import workspace
 from pages.state.scene import SceneLink
 from pages.state.store import Entry
 from pages.widgets.kept import kept_caption, small_print, upload_box
-from pages.widgets.messages import notice
+from pages.widgets.notices import notice
 from pages.widgets.picker import pick
 from pages.widgets.scene_controls import kept_expander
 from pages.widgets.uploads import Reading, kept_reading, layout_controls, preview, show_findings

@@ -6,13 +6,13 @@ from ledcore.base.memo import Memo
 from ledlab.pictures.trajectories.track_map import Moved, Picked, map_picture
 from ledlab.pictures.trajectories.track_scene import TrackScene
 from ledlab.pictures.trajectories.track_view import TrackView, script
-from pages.state.memo import remembered
+from pages.state.remembering import remembered
 from pages.trajectories import track_tabs
 from pages.trajectories.map_controls import map_controls
 from pages.trajectories.own_tracks import TrackLink, about_tracks, pick_tracks
 from pages.widgets import layout
-from pages.widgets.canvas import show_canvas
-from pages.widgets.messages import input_errors
+from pages.widgets.canvas_host import show_canvas
+from pages.widgets.notices import input_errors
 from pages.widgets.scene_controls import open_toolbar
 
 FORMULA = r"""

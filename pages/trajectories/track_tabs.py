@@ -15,7 +15,7 @@ from ledlab.pictures.trajectories import track_figures
 from ledlab.pictures.trajectories.track_scene import MAX_CLUSTERS, MAX_NEIGHBOURS, TrackScene
 from ledlab.pictures.trajectories.track_view import LISTED, NAMES, TrackView
 from pages.state.controls import bound
-from pages.state.memo import remembered
+from pages.state.remembering import remembered
 from pages.state.scene import SceneLink
 from pages.widgets import jobs
 from pages.widgets.charts import show_chart

@@ -9,8 +9,8 @@ import streamlit as st
 from ledcore.dataset import Dataset
 from ledlab.pictures.canvas import Event
 from ledlab.pictures.cards import Cases, Enlarged, action, item_text, large_photo
-from pages.state.memo import remembered
-from pages.widgets.canvas import show_canvas
+from pages.state.remembering import remembered
+from pages.widgets.canvas_host import show_canvas
 
 Line = TypeVar("Line")
 Handlers: TypeAlias = Mapping[type[Event], Callable[[Any], object]]

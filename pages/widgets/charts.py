@@ -7,7 +7,7 @@ import msgspec
 import plotly.graph_objects as go
 import streamlit as st
 
-from pages.widgets.canvas import show_canvas
+from pages.widgets.canvas_host import show_canvas
 from pages.widgets.layout import is_presenting
 
 _CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["toImage"]}

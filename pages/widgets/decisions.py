@@ -21,7 +21,7 @@ from pages.state.controls import Choice
 from pages.state.store import Entry
 from pages.widgets.card_list import CardList, Handlers, card_list, show_whole_item
 from pages.widgets.downloads import download_table
-from pages.widgets.messages import input_errors, show_notes
+from pages.widgets.notices import input_errors, show_notes
 
 _STATE = "decisions"
 _FORMS = {"": "Its own format", ".csv": "CSV", ".xlsx": "Excel"}

@@ -10,8 +10,8 @@ import streamlit as st
 from ledcore.base.errors import InputError
 from pages.server import visitors
 from pages.state import workspace
-from pages.state.notices import take_announcements
-from pages.widgets.messages import notice
+from pages.state.announcements import take_announcements
+from pages.widgets.notices import notice
 
 HERE = Path(__file__).parent
 ICON = HERE / "icon.svg"

@@ -12,7 +12,7 @@ from pages.server.job_queue import QUEUE, Job
 from pages.state import workspace
 from pages.state.heavy import with_room
 from pages.state.store import Files
-from pages.widgets.messages import notice
+from pages.widgets.notices import notice
 
 if TYPE_CHECKING:
     from ledcore import Dataset

@@ -10,7 +10,7 @@ from ledcore.base.errors import InputError
 from ledcore.files.sources import Upload
 from pages.server import hosting, internals, visitors
 from pages.state import workspace
-from pages.widgets.messages import notice
+from pages.widgets.notices import notice
 
 
 def upload_box(

@@ -6,8 +6,8 @@ from typing import Any
 
 from ledcore.base.arrays import Labels
 from ledlab.pictures.item_map import Coloured, GroundLost, MapPicture, Selected
-from pages.state.memo import remembered
-from pages.widgets.canvas import show_canvas
+from pages.state.remembering import remembered
+from pages.widgets.canvas_host import show_canvas
 
 
 @dataclass

@@ -20,7 +20,7 @@ from pages.state import workspace
 from pages.state.controls import bind
 from pages.state.store import Entry
 from pages.widgets.kept import kept_caption, small_print, upload_box
-from pages.widgets.messages import notice
+from pages.widgets.notices import notice
 from pages.widgets.point_link import PointLink, carried, is_shared, share
 from pages.widgets.uploads import read_entry, show_findings, table_editor
 

@@ -21,11 +21,11 @@ from ledlab.pictures.points.point_scene import (
 from ledlab.pictures.points.point_selection import Selection, select
 from pages.state import workspace
 from pages.state.controls import bind, bound
-from pages.state.memo import remembered
+from pages.state.remembering import remembered
 from pages.widgets import own_table
 from pages.widgets.kept import small_print
 from pages.widgets.layout import is_presenting
-from pages.widgets.messages import input_errors
+from pages.widgets.notices import input_errors
 from pages.widgets.picker import pick
 from pages.widgets.point_link import PointLink
 from pages.widgets.scene_controls import select_box

@@ -11,7 +11,7 @@ from ledlab.pictures.scenes import Scene
 from pages.state.controls import Choice
 from pages.state.scene import SceneLink
 from pages.widgets.layout import is_presenting
-from pages.widgets.messages import notice
+from pages.widgets.notices import notice
 
 
 def open_toolbar(link: SceneLink[Any]) -> Any:

@@ -11,7 +11,7 @@ from pages.state.model_store import Shown
 from pages.state.study import SAMPLES, Study
 from pages.widgets import jobs
 from pages.widgets.layout import in_view
-from pages.widgets.messages import input_errors, notice
+from pages.widgets.notices import input_errors, notice
 from pages.widgets.picker import pick
 
 ON_SHOW = "study"

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from pages.state.controls import Choice
-from pages.state.memo import remembered
+from pages.state.remembering import remembered
 from pages.widgets import layout
-from pages.widgets.messages import notice
+from pages.widgets.notices import notice
 from pages.widgets.studies import require_study
 from pages.words import class_markers, transitions, whole_chain
 from pages.words.selection import PickedBins, report_unknown, search_box

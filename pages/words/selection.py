@@ -16,9 +16,9 @@ from ledlab.pictures.bins import bins_of
 from ledlab.pictures.canvas import Event
 from ledlab.pictures.word_views import Look, Open, Remove, View
 from pages.state.controls import bind
-from pages.state.memo import remembered
-from pages.widgets.canvas import show_canvas
-from pages.widgets.messages import notice
+from pages.state.remembering import remembered
+from pages.widgets.canvas_host import show_canvas
+from pages.widgets.notices import notice
 
 MOST_ROWS = 30
 LONGEST_QUERY, MOST_CORRECTED, MOST_MATCHES = 200, 3, 4

@@ -7,7 +7,7 @@ import streamlit as st
 from ledcore.base.arrays import Floats, Ints
 from ledlab.pictures.word_charts import heat_map
 from ledlab.pictures.word_views import NEIGHBOURS, neighbourhood, word_table
-from pages.state.memo import remembered
+from pages.state.remembering import remembered
 from pages.widgets.charts import show_chart
 from pages.widgets.downloads import download_table
 from pages.words.selection import PickedBins

@@ -10,7 +10,7 @@ from ledcore.model.words import BinTree
 from ledlab.pictures import literal
 from ledlab.pictures.word_charts import approach
 from ledlab.pictures.word_views import dendrogram, stops
-from pages.state.memo import remembered
+from pages.state.remembering import remembered
 from pages.widgets.charts import show_chart
 from pages.widgets.downloads import download_table
 from pages.words.selection import PickedBins

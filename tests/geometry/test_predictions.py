@@ -11,7 +11,7 @@ from sklearn.preprocessing import OneHotEncoder
 
 from ledcore import InputError, PointCloud, compare_models, fit_ensemble, prediction_distances
 from ledcore.geometry.fitting.learners import LEARNERS, fit_predictor
-from ledcore.geometry.fitting.task import Task
+from ledcore.geometry.fitting.task import FitTask
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.uniform(-2, 2, size=(200, 2))
@@ -85,11 +85,11 @@ def test_scores_are_cross_validated_unless_the_model_came_fitted():
 
 
 def test_hyperplanes_are_cross_validated_on_the_same_folds():
-    task = Task(X[:, :1], CURVED, WEIGHTS)
+    task = FitTask(X[:, :1], CURVED, WEIGHTS)
     powers = compare_models(["least-squares", "tree"], X[:, :1] ** [1, 2], CURVED, weights=WEIGHTS)
     ours = task.cross_validate_hyperplane("least-squares", 0.1, 2)
     assert ours == pytest.approx(powers.scores.iloc[0, :2].to_dict())
-    separable = Task(X, X[:, 0] > X[:, 1], None)
+    separable = FitTask(X, X[:, 0] > X[:, 1], None)
     assert separable.cross_validate_hyperplane("svm", 0.001, 1)["accuracy"] > 0.97
 
 

@@ -22,7 +22,7 @@ from ledcore import (
 )
 from ledcore.base.progress import silent
 from ledcore.dataset import subset
-from ledcore.model.prediction.predict import fit_classifier, predict_items, predict_own
+from ledcore.model.prediction.new_items import fit_classifier, predict_items, predict_own
 from ledcore.model.prediction.predictors import soft_votes
 from ledcore.model.prediction.stacking import Stack, uniform_noise
 

@@ -39,7 +39,7 @@ class FittedModel:
     probability_of: Any = None  # the class that one given probability a point was taken to be of
 
 
-class Task:
+class FitTask:
     """The points that models are fitted on and compared at: predictors, target and weights."""
 
     def __init__(

@@ -87,7 +87,7 @@ def coreset_trial(
 
 
 @dataclass(frozen=True)
-class Replay:
+class StreamReplay:
     """The online sampler's run, as it estimates d_Q between the least-squares fit and a level."""
 
     pair: Floats  # those two hyperplanes
@@ -104,7 +104,7 @@ class Replay:
 
 def replay_online(
     points: Floats, weights: Floats | None, epsilon: float, copies: int, seed: int
-) -> Replay:
+) -> StreamReplay:
     """Run `OnlineSampler` over the points in their order, and record its state along the way."""
     sampler = OnlineSampler(epsilon, copies=copies, seed=seed)
     sampler.add(points, weights)
@@ -123,7 +123,7 @@ def replay_online(
         return np.sqrt(totals[np.searchsorted(rows, seen)] / mass)
 
     samples = sampler.samples
-    return Replay(
+    return StreamReplay(
         pair,
         seen,
         running(np.arange(len(points)), shares),

@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from ledcore.base import colours
 from ledcore.base.arrays import Floats, Ints
 from ledcore.files.points import coefficient_columns
 from ledcore.geometry.clustering import Clustering
@@ -14,7 +15,6 @@ from ledcore.geometry.ensembles.density import density_contours, flatten, inlier
 from ledcore.geometry.ensembles.ensemble import Z_95, EmbeddedModels, Ensemble
 from ledcore.geometry.fitting.linear import partial_residuals
 from ledcore.geometry.hyperplanes import from_coefficients
-from ledlab.pictures import colours
 from ledlab.pictures.canvas import Event
 from ledlab.pictures.ensembles.ensemble_scene import (
     MOST_CLUSTERS,

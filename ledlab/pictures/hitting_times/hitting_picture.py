@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
+from ledcore.base import colours
 from ledcore.base.arrays import Floats
 from ledcore.base.locations import sample_path
 from ledcore.histograms.hitting import hitting_times
 from ledcore.histograms.solvers.paper.runaway import HISTOGRAMS, STEPS, descend
-from ledlab.pictures import colours
 from ledlab.pictures.canvas import Event
 from ledlab.pictures.hitting_times.hitting_scene import (
     BRIGHTNESS_LIMIT,

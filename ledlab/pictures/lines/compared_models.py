@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ledcore.base import colours
 from ledcore.base.errors import InputError
 from ledcore.base.wording import quoted
 from ledcore.files.points import class_numbers, with_columns
 from ledcore.geometry.disagreement import Disagreement
-from ledcore.geometry.fitting.task import Task
+from ledcore.geometry.fitting.task import FitTask
 from ledcore.geometry.predictions import ModelComparison
-from ledlab.pictures import colours
 from ledlab.pictures.points.fitted_models import region_in_words, score_text, with_unit
 from ledlab.pictures.points.point_selection import Selection
 
@@ -21,18 +21,18 @@ _CARD = "flex:1 1 9em;overflow-wrap:anywhere;padding:0.3em 0.6em;border:1px soli
 _ROW = "display:flex;flex-wrap:wrap;gap:8px;font-size:0.875rem;line-height:1.35"
 
 
-def task_of(selection: Selection, classify: bool) -> Task:
+def task_of(selection: Selection, classify: bool) -> FitTask:
     frame = pd.DataFrame(selection.values, columns=selection.columns)
     if not selection.chosen[-1]:
-        return Task(frame, None, selection.weights)
+        return FitTask(frame, None, selection.weights)
     target = frame.pop(selection.columns[-1]).to_numpy()
     if classes := selection.points.classes.get(selection.chosen[-1]):
         target = np.array(classes, dtype=object)[target.astype(int)]
     is_few = 2 < len(np.unique(target)) <= FEW_VALUES
-    return Task(frame, target, selection.weights, (classify and is_few) or None)
+    return FitTask(frame, target, selection.weights, (classify and is_few) or None)
 
 
-def given_predictions(selection: Selection, task: Task, column: str) -> Any:
+def given_predictions(selection: Selection, task: FitTask, column: str) -> Any:
     points = selection.points
     if points.table.kind(column) != "text":
         return points.numbers(column)

@@ -22,7 +22,7 @@ from ledcore.geometry.fitting.linear import (
     highest_safe_degree,
     lift,
 )
-from ledcore.geometry.fitting.task import Task
+from ledcore.geometry.fitting.task import FitTask
 from ledcore.geometry.hyperplanes import Sign, dual_pairwise, is_vertical
 from ledcore.geometry.moments import Moments
 from ledcore.geometry.scaled_cloud import ScaledCloud, sigma_points, starting_hyperplanes
@@ -226,7 +226,7 @@ class ComparedPlanes:
             rows = some_rows(counted, TRAINING_ROWS)
             x, y, classify = values[rows, :-1], values[rows, -1], self.classes is not None
             try:
-                task = Task(x, y, None if weights is None else weights[rows], classify)
+                task = FitTask(x, y, None if weights is None else weights[rows], classify)
                 return task.cross_validate_hyperplane(*settings) if len(rows) > 2 else {}
             except InputError:
                 return {}

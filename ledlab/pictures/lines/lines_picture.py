@@ -8,12 +8,12 @@ from typing import Any, Literal
 import msgspec
 import numpy as np
 
+from ledcore.base import colours
 from ledcore.base.arrays import Floats
 from ledcore.base.errors import InputError
 from ledcore.geometry.equations import parse_equation
 from ledcore.geometry.fitting.learners import some_rows
 from ledcore.geometry.fitting.linear import PENALISED, fit_hyperplane
-from ledlab.pictures import colours
 from ledlab.pictures.canvas import Event
 from ledlab.pictures.lines.compared_planes import ComparedPlanes
 from ledlab.pictures.lines.lines_scene import (

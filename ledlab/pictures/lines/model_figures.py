@@ -3,13 +3,13 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from ledcore.base import colours
 from ledcore.base.arrays import Floats
 from ledcore.geometry.disagreement import Disagreement
 from ledcore.geometry.ensembles.density import flatten
 from ledcore.geometry.fitting.learners import slice_through, some_rows
 from ledcore.geometry.hyperplanes import euclidean
 from ledcore.geometry.predictions import ModelComparison, prediction_vectors
-from ledlab.pictures import colours
 from ledlab.pictures.literal import in_plot
 from ledlab.pictures.numbers import format_number
 from ledlab.pictures.points.fitted_models import (

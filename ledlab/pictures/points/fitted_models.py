@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from ledcore.base import colours
 from ledcore.base.arrays import Bools, Floats
 from ledcore.files.points import Points
 from ledcore.geometry.disagreement import Disagreement
 from ledcore.geometry.ensembles.density import FlatMap
 from ledcore.geometry.fitting.learners import some_rows
-from ledlab.pictures import colours
 from ledlab.pictures.literal import in_plot
 from ledlab.pictures.numbers import format_number
 from ledlab.pictures.points.point_selection import Selection

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from ledcore.base import colours
 from ledcore.base.arrays import Ints
 from ledcore.files.tracks.track_files import Tracks
 from ledcore.geometry.clustering import Clustering
-from ledlab.pictures import colours
 from ledlab.pictures.literal import in_plot
 from ledlab.pictures.trajectories.track_view import NAMES
 

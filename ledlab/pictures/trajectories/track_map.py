@@ -7,11 +7,11 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from ledcore.base import colours
 from ledcore.base.arrays import Ints, starts_of
 from ledcore.base.locations import sample_path
 from ledcore.geometry.trajectories.globe import EARTH_RADIUS
 from ledcore.geometry.trajectories.track_vectors import directed_lines
-from ledlab.pictures import colours
 from ledlab.pictures.canvas import Event
 from ledlab.pictures.packing import pack
 from ledlab.pictures.trajectories.track_scene import MAX_LANDMARKS, Landmarks

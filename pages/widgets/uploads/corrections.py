@@ -18,7 +18,7 @@ from pages.state.controls import bind
 from pages.state.store import Entry
 from pages.widgets.downloads import download_table
 from pages.widgets.jobs import run_job
-from pages.widgets.messages import show_notes
+from pages.widgets.notices import show_notes
 
 Result = TypeVar("Result")
 Files: TypeAlias = Upload | list[Upload]

@@ -20,7 +20,7 @@ from ledcore.files.tables.table import Table, TableOptions
 from ledlab.pictures import dataset_preview
 from ledlab.pictures.literal import in_markdown
 from pages.widgets.kept import upload_box
-from pages.widgets.messages import notice
+from pages.widgets.notices import notice
 from pages.widgets.uploads import table_layout
 from pages.widgets.uploads.corrections import GUESS, Files, Reading, corrected, show_skipped
 

@@ -1,4 +1,4 @@
-// The entry of every canvas, in the app and in an offline file. widgets/canvas.py is the other end.
+// The entry of every canvas, in the app and in an offline file. canvas_host.py is the other end.
 //
 // A canvas's main.js exports `start(root, host)`. It is called once, and returns `draw(data, fresh)`.
 // `fresh` is true at first and whenever Python has replaced what the user edits. Only then may the
