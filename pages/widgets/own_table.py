@@ -10,10 +10,11 @@ import streamlit as st
 from msgspec.structs import replace
 
 from ledcore.base.errors import InputError
-from ledcore.base.messages import as_message
+from ledcore.base.messages import Message, as_message
 from ledcore.files.sources import Upload
 from ledcore.files.tables.reading import pasted
 from ledcore.files.tables.table import Table
+from ledlab.pictures.points.point_columns import differing_cells
 from ledlab.pictures.points.point_scene import PointChoice
 from ledlab.pictures.points.point_selection import Selection
 from pages.state import workspace
@@ -22,7 +23,9 @@ from pages.state.store import Entry
 from pages.widgets.kept import kept_caption, small_print, upload_box
 from pages.widgets.notices import notice
 from pages.widgets.point_link import PointLink, carried, is_shared, share
-from pages.widgets.uploads import read_entry, show_findings, table_editor
+from pages.widgets.uploads import Reading, kept_reading, read_entry, show_findings, table_editor
+from pages.widgets.uploads.questions import ask
+from pages.widgets.uploads.table_layout import corrected_table
 
 
 def ask_for_table(link: PointLink[Any]) -> None:
@@ -48,6 +51,22 @@ def table_of(link: PointLink[Any], entry: Entry) -> Table:
         if is_pasted(entry):
             _paste_box(link, "The pasted text", entry)
         st.stop()
+
+
+def show_refusal(entry: Entry | None, error: Message) -> None:
+    """Why there are no points: an error, or a question with the cells that its answer decides."""
+    if entry is None or not error.choices:
+        notice(error, "error")
+        return
+
+    def read(job: str, trial: Reading) -> Table | None:
+        return corrected_table(entry.source, trial, job)
+
+    previews = ask(kept_reading(entry), error, read)
+    if len(previews) == 2:
+        places, tables = zip(*previews, strict=True)
+        for place, cells in zip(places, differing_cells(*tables), strict=True):
+            place.dataframe(cells)
 
 
 def about_table(link: PointLink[Any], entry: Entry, selection: Selection | None) -> None:

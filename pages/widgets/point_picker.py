@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 from msgspec.structs import replace
 
+from ledcore.base.errors import InputError
 from ledcore.base.wording import counted, listed, quoted
 from ledcore.files.tables.table import Table
 from ledlab.pictures.points.point_columns import PointColumns
@@ -72,28 +73,35 @@ def pick_points(link: PointLink[Any], table: Table, toolbar: Any) -> tuple[Selec
     That place lies above what there is to say about her table, which is drawn whatever happens.
     """
     entry, place, selection = link.entry, st.container(gap="xsmall"), None
-    with place, input_errors():
-        columns = _columns_of(table)
-        chosen = columns.fitted(link.scene.points, link.scene.needs)
-        _settle(link, columns, chosen)
-        menu = None if is_presenting() else toolbar.popover("Columns", icon=":material/toc:")
-        if menu:
-            with menu:
-                _column_boxes(link, columns, chosen)
-        plain = selection = _selection(link, columns)
-        with input_errors():  # the page then goes on without weights
-            weighted = partial(plain.weighted, link.scene.weight_column)
-            selection = remembered("points/weighted", (plain, link.scene.weight_column), weighted)
-        if menu:
-            with menu:
-                tip = "A column that says how much each point counts."
-                spare_column_box("Weights", "Equal", link, "weight_column", selection, tip)
-            small_print(_summary(link.scene, selection))
+    with place:
+        try:
+            selection = _choose_points(link, _columns_of(table), toolbar)
+        except InputError as error:
+            own_table.show_refusal(entry, error.message)
     if entry:
         own_table.about_table(link, entry, selection)
     if selection is None:
         st.stop()
     return selection, place
+
+
+def _choose_points(link: PointLink[Any], columns: PointColumns, toolbar: Any) -> Selection:
+    chosen = columns.fitted(link.scene.points, link.scene.needs)
+    _settle(link, columns, chosen)
+    menu = None if is_presenting() else toolbar.popover("Columns", icon=":material/toc:")
+    if menu:
+        with menu:
+            _column_boxes(link, columns, chosen)
+    plain = selection = _selection(link, columns)
+    with input_errors():  # the page then goes on without weights
+        weighted = partial(plain.weighted, link.scene.weight_column)
+        selection = remembered("points/weighted", (plain, link.scene.weight_column), weighted)
+    if menu:
+        with menu:
+            tip = "A column that says how much each point counts."
+            spare_column_box("Weights", "Equal", link, "weight_column", selection, tip)
+        small_print(_summary(link.scene, selection))
+    return selection
 
 
 def _columns_of(table: Table) -> PointColumns:

@@ -49,6 +49,23 @@ def fits(run_page):
     return lambda table: give(run_page("lines", scene=encode(STARTS["fits"])), table)
 
 
+def test_where_two_readings_fit_it_asks_with_a_preview_of_each(run_page, canvases):
+    rows = "day;dose;effect\n01/02/2024;7;2\n03/02/2024;1,234;4\n05/03/2024;2.345;9"
+    page = give(run_page("lines", scene=encode(STARTS["planes"])), rows)
+    first_rows = {
+        "date_order": [{"day": {2: "2024-02-01"}}, {"day": {2: "2024-01-02"}}],
+        "decimal": [{"dose": {3: 1234}}, {"dose": {3: 1.234}}],
+    }
+    for _ in range(2):
+        assert page.subheader[0].value == "One question about your file"
+        assert not canvases(page, "lines")
+        previews = [table.value.head(1).to_dict() for table in page.dataframe[:2]]
+        assert previews == first_rows.pop("date_order" if "day" in previews[0] else "decimal")
+        page.button(key="points/reading/answer/1").click().run()
+    assert canvases(page, "lines")[0]["labels"][0] == "day (days since 2024-01-02)"
+    assert canvases(page, "lines")[0]["moments"]["mean"][1] == pytest.approx((7 + 1.234 + 2345) / 3)
+
+
 def test_the_usual_columns_are_those_that_a_person_would_choose(fits, canvases):
     page = fits(FAULTS / "three-categories.csv")
     assert canvases(page, "lines")[0]["labels"] == [

@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+
+import pandas as pd
 
 from ledcore.base.errors import InputError
 from ledcore.base.wording import listed
@@ -12,6 +15,7 @@ from ledlab.pictures.points.point_scene import MOST_PREDICTIONS, Needs, PointCho
 
 NO_TARGET = ""
 _START = {"anscombe": ("x1", "y1")}  # where a sample's last columns are not the ones to begin with
+_PREVIEWED = 5  # rows, and columns
 _FEW_CATEGORIES = 10  # a column with more is offered, but not used unasked
 _ERROR = r"(.*[ _.-])?(err(or)?s?|sigma|sd|se|sem|std(ev|dev|err)?|uncertainty)|[xy]_?err|σ"
 _WEIGHT = r"(sampl(e|ing)|survey|case)[ _.-]?weights?"
@@ -100,3 +104,23 @@ class PointColumns:
         # Links to the samples count on their numbers alone being the usual predictors.
         usual = few if choice.own else self.numeric
         return [*[c for c in predictors if c in usual and c != target][-needs.most :], target]
+
+
+def differing_cells(first: Table, second: Table) -> list[pd.DataFrame]:
+    """For each of two readings of one table, the first numbers or dates on which they differ."""
+    ones, others = pd.DataFrame(), pd.DataFrame()
+    for column in first.columns:
+        with suppress(InputError):  # this column raises a further question
+            one, other = _as_read(first, column), _as_read(second, column)
+            if not one.equals(other):
+                ones[column], others[column] = one, other
+        if len(ones.columns) == _PREVIEWED:
+            break
+    rows = ones.compare(others).index[:_PREVIEWED]
+    return [ones.loc[rows], others.loc[rows]]
+
+
+def _as_read(table: Table, column: str) -> pd.Series:
+    is_date = table.kind(column) == "date"
+    cells = table.times(column).astype("M8[D]").astype(str) if is_date else table.numbers(column)
+    return pd.Series(cells, pd.Index(table.row_numbers, name="row"))

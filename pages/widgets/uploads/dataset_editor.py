@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from ledcore.base.arrays import Ints
-from ledcore.base.messages import Answer, Message, as_message
+from ledcore.base.messages import as_message
 from ledcore.dataset import Dataset, Schema, origin_of
 from ledcore.files.datasets.assembly import assembled, opened
 from ledcore.files.datasets.batches import Expected
@@ -18,11 +18,11 @@ from ledcore.files.tables.reading import read_table
 from ledcore.files.tables.roles import NO_COLUMN
 from ledcore.files.tables.table import Table, TableOptions
 from ledlab.pictures import dataset_preview
-from ledlab.pictures.literal import in_markdown
 from pages.widgets.kept import upload_box
 from pages.widgets.notices import notice
 from pages.widgets.uploads import table_layout
-from pages.widgets.uploads.corrections import GUESS, Files, Reading, corrected, show_skipped
+from pages.widgets.uploads.corrections import GUESS, Files, Reading, show_skipped
+from pages.widgets.uploads.questions import answer_button, ask
 
 SECOND_FILES = {
     "metadata": "Labels and groups: a table with the items' ids",
@@ -104,31 +104,13 @@ class DatasetEditor:
             if (table := self._table()) is not None:
                 table_layout.preview(table)
             return
-        st.subheader("One question about your file", anchor=False)
-        st.text(error.text)
-        outcomes = [self._outcome(at, error, answer) for at, answer in enumerate(error.choices)]
-        datasets = [outcome for outcome in outcomes if isinstance(outcome, Dataset)]
-        shown = dataset_preview.where_they_differ(datasets, 5) if datasets else None
-        for at, column in enumerate(st.columns(len(outcomes), border=True)):
-            with column:
-                self._answer_button(error, at, f"answer/{at}", type="primary")
-                if isinstance(outcome := outcomes[at], Dataset) and shown:
-                    sizes = dataset_preview.class_sizes(outcome, 3)
-                    st.text(f"{dataset_preview.headline(outcome)}\n{sizes}")
-                    show_items(outcome, *shown)
-                elif isinstance(outcome, Message):
-                    st.text(f"Then: {outcome.text}")
-
-    def _outcome(self, at: int, question: Message, answer: Answer) -> Dataset | Message | None:
-        chosen = corrected(self.reading.corrections, question.options[0], answer.value, add=True)
-        trial = replace(self.reading, corrections=chosen, error=None)
-        return self._read(f"Answer {at + 1}: reading", trial) or trial.error
-
-    def _answer_button(self, message: Message, at: int, key: str, **style: Any) -> None:
-        value, label = message.choices[at]
-        record = partial(self.reading.correct, message.options[0], value, add=True)
-        shown = in_markdown(label[:40]) if label == value else label  # then it is her column's name
-        st.button(shown, key=f"{self.reading.key}/{key}", on_click=record, **style)
+        previews = ask(self.reading, error, self._read)
+        datasets = [dataset for _, dataset in previews]
+        for place, dataset in previews:
+            with place:
+                sizes = dataset_preview.class_sizes(dataset, 3)
+                st.text(f"{dataset_preview.headline(dataset)}\n{sizes}")
+                show_items(dataset, *dataset_preview.where_they_differ(datasets, 5))
 
     def show_notes(self) -> None:
         """What the reader did or doubts, the warnings first, each with its way back."""
@@ -142,7 +124,9 @@ class DatasetEditor:
                 st.text(note.text)
                 for at in range(len(note.choices)):
                     key = f"{note.options[0]}/{place}/{at}"
-                    self._answer_button(note, at, key, type="tertiary", icon=":material/undo:")
+                    answer_button(
+                        self.reading, note, at, key, type="tertiary", icon=":material/undo:"
+                    )
 
     def role_controls(self) -> None:
         """For a horizontal container. A refused file has them too, as one may be what it needs."""

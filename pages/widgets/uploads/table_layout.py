@@ -61,11 +61,9 @@ def table_editor(entry: Entry) -> Table | None:
     return table
 
 
-def corrected_table(source: Files, reading: Reading) -> Table | None:
+def corrected_table(source: Files, reading: Reading, job: str = "Reading") -> Table | None:
     options = table_options(reading.corrections)
-    return reading.read(
-        "Reading the table", options, source, partial(read_table, source, **options)
-    )
+    return reading.read(f"{job} the table", options, source, partial(read_table, source, **options))
 
 
 def layout_controls(source: Source, table: Table | None, reading: Reading) -> None:
