@@ -49,8 +49,7 @@ class Placed(NamedTuple):
 class Spread:
     """Targets that have spread: the score at x is Σ kernel(x, centre) · that centre's weights."""
 
-    centres: Ints  # rows of the walk's items, all of which had a target
-    positions: Floats
+    positions: Floats  # of the centres, all of which had a target
     weights: Floats  # centres × targets
 
     def scores(self, items: Placed) -> Floats:
@@ -60,10 +59,6 @@ class Spread:
             return kernel(items.positions[rows], self.positions) @ self.weights
 
         return np.concatenate(list(map_chunks(score, len(items.positions), 1_024)))
-
-    def parts(self, items: Placed, row: int) -> Floats:
-        """Centres × targets: what each centre adds to one item's scores."""
-        return kernel(self.positions, items.positions[[row]]) * self.weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +91,15 @@ class ItemWalk:
     >>> spread.scores(walk.place(np.array([[0, 0, 1, 1]]))).argmax(axis=1).tolist()
     [1]
     """
+
+    @classmethod
+    def over(cls, counts: Matrix, vectors: Floats | None, monitor: Monitor = silent) -> Self:
+        """Over the items' vectors if they have some, and else over their counts."""
+        return (
+            cls.over_counts(counts, monitor)
+            if vectors is None
+            else cls.over_vectors(vectors, monitor)
+        )
 
     @classmethod
     def over_vectors(cls, vectors: Floats, monitor: Monitor = silent) -> Self:
@@ -151,19 +155,19 @@ class ItemWalk:
         """
         most = int(np.clip(_KERNEL_BUDGET // len(self), _FEWEST_CENTRES, _MOST_CENTRES))
         targets = np.asarray(targets, np.float32)
-        centres, known = rows[_even_sample(targets, most)], self.items.positions[rows]
-        positions = self.items.positions[centres]
-        among, identity = kernel(positions, positions), np.eye(len(centres), dtype=np.float32)
+        known = self.items.positions[rows]
+        positions = known[_even_sample(targets, most)]
+        among, identity = kernel(positions, positions), np.eye(len(positions), dtype=np.float32)
         system: Floats
         wanted: Floats
-        if len(centres) == len(rows):
+        if len(positions) == len(rows):
             system, wanted = among + _RIDGE * identity, targets
         else:
             across = kernel(known, positions)
             system, wanted = across.T @ across + _RIDGE * among, across.T @ targets
             system = system + 1e-7 * system.trace() * identity  # outweighs the rounding
         weights = linalg.lu_solve(linalg.lu_factor(system), wanted)
-        return Spread(centres, positions, weights)
+        return Spread(positions, weights)
 
     def _edges_to(self, neighbours: Ints, gaps: Floats) -> Matrix:
         """Weights of 1 / √rank. Items with nothing in common are not joined."""

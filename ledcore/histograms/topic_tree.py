@@ -51,10 +51,11 @@ class TopicTree:
 
     @classmethod
     def grow(
-        cls, walk: ItemWalk, items: Matrix, are_vectors: bool, monitor: Monitor = silent
+        cls, walk: ItemWalk, counts: Matrix, vectors: Floats | None, monitor: Monitor = silent
     ) -> Self:
-        """`items` are the counts or the unit vectors that the walk was made over."""
+        """`counts` and `vectors` are what the walk was made `over`."""
         monitor(Step(_STAGE, 0))
+        items = counts if vectors is None else vectors
         first, is_empty = _first_equal(items)
         distinct = np.random.default_rng(0).permutation(np.unique(first[~is_empty]))
         leaves, divides = _joined(walk, distinct[:_MOST_JOINED])
@@ -67,7 +68,7 @@ class TopicTree:
                 f"There are too few different items to find topics in: {len(distinct)}, where it "
                 f"takes {FEWEST_ITEMS}."
             )
-        elif not _has_structure(items[distinct[:_MOST_TESTED]], are_vectors):
+        elif not _has_structure(items[distinct[:_MOST_TESTED]], vectors is not None):
             note = (
                 "These items form no groups: random data of the same kind divides just as well. "
                 "Any topics would be arbitrary."

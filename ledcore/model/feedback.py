@@ -9,12 +9,11 @@ knows the labels.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 from scipy import sparse
 
-from ledcore.base.arrays import Floats, Ints, Matrix
+from ledcore.base.arrays import Floats, Ints
 from ledcore.base.errors import InputError
 from ledcore.base.limits import check_limit
 from ledcore.base.memo import Memo
@@ -22,20 +21,12 @@ from ledcore.histograms.estimator import LED
 from ledcore.histograms.item_walk import ItemWalk, Spread, kernel
 from ledcore.histograms.rows import as_csr
 from ledcore.histograms.search.index import Index
+from ledcore.model.queries import Resolved
 
 MOST_EXAMPLES = 300  # so that a ranking follows a click at once
 _CANDIDATES, _PER_EXAMPLE = 2_000, 200  # the items that get a whole score
 _RIDGE = 0.5
 _SCALE_ITEMS = 100  # whose median distance is LED's unit
-
-
-class Example(Protocol):
-    @property
-    def counts(self) -> Matrix: ...
-    @property
-    def itself(self) -> int | None: ...
-    @property
-    def vector(self) -> Floats | None: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +54,7 @@ class ExampleSearch:
         self._unit = float(np.median(among[among > 0])) if (among > 0).any() else 1.0
         self._memo = Memo()
 
-    def rank(self, like: Sequence[Example], unlike: Sequence[Example], k: int) -> Ranking:
+    def rank(self, like: Sequence[Resolved], unlike: Sequence[Resolved], k: int) -> Ranking:
         examples = [*like, *unlike]
         check_limit("A search", len(examples), MOST_EXAMPLES, "examples", "Label them instead.")
         if both := {each.itself for each in like} & {each.itself for each in unlike} - {None}:
@@ -75,7 +66,7 @@ class ExampleSearch:
         weights = np.linalg.solve(among + _RIDGE * np.eye(len(examples)), wanted)
 
         items = self._walk.items
-        spread = Spread(np.arange(len(examples)), positions, weights.astype(np.float32))
+        spread = Spread(positions, weights.astype(np.float32))
         places = self._candidates(spread.scores(items)[self._searched], like, k + len(examples))
         given = [example.itself for example in examples if example.itself is not None]
         places = places[~np.isin(self._searched[places], given)]
@@ -89,7 +80,7 @@ class ExampleSearch:
         shift = np.ravel(change @ self._led.histograms(counts))
         return Ranking(self._searched[places[best]], distances[best, 0], parts[best], shift)
 
-    def _candidates(self, on_walk: Floats, like: Sequence[Example], least: int) -> Ints:
+    def _candidates(self, on_walk: Floats, like: Sequence[Resolved], least: int) -> Ints:
         """The best on the walk, and the nearest under LED, which on vectors follows the walk."""
         count = min(max(least, _CANDIDATES), len(on_walk))
         found: list[Ints] = [np.argpartition(-on_walk, count - 1)[:count]]
@@ -97,13 +88,13 @@ class ExampleSearch:
             found += [self._nearest(example) for example in like if example.vector is None]
         return np.unique(np.concatenate(found))
 
-    def _nearest(self, example: Example) -> Ints:
+    def _nearest(self, example: Resolved) -> Ints:
         def search() -> Ints:
             return self._index.nearest(example.counts, _PER_EXAMPLE)[1][0]
 
         return self._memo.get("nearest", _content(example), search, keep=MOST_EXAMPLES)
 
-    def _position(self, example: Example) -> Floats:
+    def _position(self, example: Resolved) -> Floats:
         def place() -> Floats:
             new = example.counts if example.vector is None else example.vector
             return self._walk.place(new).positions[0]
@@ -116,6 +107,6 @@ class ExampleSearch:
         return (np.exp(-distances / self._unit) + on_walk) / 2
 
 
-def _content(example: Example) -> tuple[bytes, bytes]:
+def _content(example: Resolved) -> tuple[bytes, bytes]:
     filled = as_csr(example.counts if example.vector is None else example.vector)
     return filled.indices.tobytes(), filled.data.tobytes()

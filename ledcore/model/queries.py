@@ -3,6 +3,7 @@
 import os
 import re
 import warnings
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,15 @@ from ledcore.files.tables.reading import SUFFIXES
 
 _NUMBER = r"-?\d+(\.\d+)?([eE][+-]?\d+)?"
 _NUMBERS = re.compile(f"{_NUMBER}(, *{_NUMBER})+")
+
+
+@dataclass(frozen=True, eq=False)
+class Resolved:
+    """A query as one row of counts, the row of the model's item that it is, and its vector."""
+
+    counts: Matrix
+    itself: int | None
+    vector: Floats | None = None
 
 
 def read_queries(

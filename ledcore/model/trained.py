@@ -6,7 +6,7 @@ import os
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Integral
 from typing import IO, Any, Self, TypeAlias
 
@@ -46,6 +46,7 @@ from ledcore.model.neighbour_graph import neighbour_graph
 from ledcore.model.prediction.new_items import predict_items
 from ledcore.model.prediction.predictors import Features
 from ledcore.model.previews import fingerprint, fingerprints
+from ledcore.model.queries import Resolved
 from ledcore.model.report import Report
 from ledcore.model.splits import Split
 from ledcore.model.swaps import swap_table
@@ -55,15 +56,6 @@ from ledcore.model.train_settings import TrainSettings
 from ledcore.model.words import WordTable
 
 MAX_MATRIX_ITEMS = 10_000
-
-
-@dataclass(frozen=True, eq=False)
-class Resolved:
-    """A query as one row of counts, the row of the model's item that it is, and its vector."""
-
-    counts: Matrix
-    itself: int | None
-    vector: Floats | None = None
 
 
 Query: TypeAlias = int | RawQuery | Resolved
@@ -464,10 +456,8 @@ class TrainedModel:
 
     def walk(self, monitor: Monitor = silent) -> ItemWalk:
         """The walk over all the items. It is made on first use, and knows no label."""
-        vectors = self.featuriser.vectors
-        over = ItemWalk.over_counts if vectors is None else ItemWalk.over_vectors
-        items = self.counts if vectors is None else vectors
-        return memo_of(self).get("walk", (), lambda: over(items, monitor))
+        make = partial(ItemWalk.over, self.counts, self.featuriser.vectors, monitor)
+        return memo_of(self).get("walk", (), make)
 
     def inputs(self) -> Features:
         """All the items, and how this model learns, as the classifier takes them."""

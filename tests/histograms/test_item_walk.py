@@ -37,7 +37,6 @@ def test_one_label_reaches_its_class_and_new_items_and_fades_elsewhere():
         scores = spread.scores(items)
         assert np.mean(scores.argmax(axis=1)[truth < 3] == truth[truth < 3]) > 0.95
         assert scores[truth == 3].max(axis=1).mean() < 0.1 < 0.4 < scores[truth == 0, 0].mean()
-        np.testing.assert_allclose(spread.parts(items, 7).sum(axis=0), scores[7], atol=1e-5)
 
 
 def test_past_the_budget_every_label_is_fitted_and_a_rare_class_keeps_its_centres(monkeypatch):
@@ -47,7 +46,10 @@ def test_past_the_budget_every_label_is_fitted_and_a_rare_class_keeps_its_centre
     exact = walk.spread(rows, np.eye(4)[y[rows]]).scores(walk.items)
     monkeypatch.setattr(item_walk, "_MOST_CENTRES", 100)
     capped = walk.spread(rows, np.eye(4)[y[rows]])
-    assert len(capped.centres) == 100 and {3, 7} <= set(capped.centres)
+    centres = capped.positions.tolist()
+    assert len(centres) == 100 and all(
+        at in centres for at in walk.items.positions[[3, 7]].tolist()
+    )
     assert np.abs(capped.scores(walk.items) - exact).mean() < 0.02
 
 

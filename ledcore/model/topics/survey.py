@@ -57,8 +57,7 @@ class Survey:
     @classmethod
     def of_model(cls, model: Counted, monitor: Monitor = silent) -> Self:
         walk, vectors = model.walk(portion(monitor, 0, 0.7)), model.featuriser.vectors
-        items = model.counts if vectors is None else vectors
-        tree = TopicTree.grow(walk, items, vectors is not None, portion(monitor, 0.7, 1))
+        tree = TopicTree.grow(walk, model.counts, vectors, portion(monitor, 0.7, 1))
         terms = Terms.of(model.featuriser, model.counts, model.excerpts)
         shown = model.excerpts, model.thumbnails, _facets(model)
         return cls(model.name, model.ids, walk, tree, terms, *shown)
@@ -84,10 +83,8 @@ class Survey:
             )
             vectors = featuriser.vectors
         rest = portion(monitor, counted, 1)
-        over = ItemWalk.over_counts if vectors is None else ItemWalk.over_vectors
-        items: Matrix = counts if vectors is None else vectors
-        walk = over(items, portion(rest, 0, 0.7))
-        tree = TopicTree.grow(walk, items, vectors is not None, portion(rest, 0.7, 0.95))
+        walk = ItemWalk.over(counts, vectors, portion(rest, 0, 0.7))
+        tree = TopicTree.grow(walk, counts, vectors, portion(rest, 0.7, 0.95))
         excerpts = previews.excerpts(dataset)
         thumbnails = previews.thumbnails(dataset, portion(rest, 0.95, 1))
         terms = Terms.of(featuriser, counts, excerpts)

@@ -16,11 +16,9 @@ from ledcore.histograms.solvers.inputs import Examples, Run
 from ledcore.histograms.solvers.pairs import form_gradient, pair_forms
 from ledcore.histograms.solvers.tree.loss import Batch, draw_batches
 
-# For the log weights, the damping and the log lengths, in this order.
-_RATES = (0.12, 0.075, 0.17)
-_BOUNDS = [(-40.0, 40.0), (0.05, 1.5), (-12.0, 9.0)]
+_RATE = 0.12
+_BOUNDS = [(-40.0, 40.0), (0.05, 1.5), (-12.0, 9.0)]  # log weights, damping and log lengths
 _RARE_RATE = 0.2  # a bin that few items use soon overfits, so its weight and damping move slowly
-_ADAM_DAMPING = 0.1  # the share of the mean squared gradient that is added to each one
 _AVERAGING = 0.85  # a running average of the steps is less noisy than the last of them
 _NEGLIGIBLE = 0.01  # a pair with less than this share of the mean gradient is skipped
 _CHUNKS = 4  # per batch; fixed, so that sums do not depend on the number of threads
@@ -31,10 +29,10 @@ def train(start: Distance, examples: Examples, run: Run) -> Iterator[tuple[Dista
     assert isinstance(start.chain, TreeChain)
     distance, tree = start, start.chain.tree
     values = [np.log(start.weights), np.asarray(start.damping), np.log(start.chain.lengths)]
-    averaged, rates = values, _RARE_RATE + document_frequency(examples.counts) / len(examples)
-    pace = run.labelled_share(examples) ** 0.5  # a few labels must not undo what all items say
-    rates, length_rate = pace * rates, 0.0 if run.keeps_lengths else pace * _RATES[2]
-    optimisers = [_Adam(_RATES[0] * rates), _Adam(_RATES[1] * rates), _Adam(length_rate)]
+    averaged, by_bin = values, _RARE_RATE + document_frequency(examples.counts) / len(examples)
+    # A few labels must not undo what all the items say.
+    rate = _RATE * run.labelled_share(examples) ** 0.5
+    optimisers = [_Adam(rate * each) for each in (by_bin, by_bin, not run.keeps_lengths)]
     while True:
         counts, batches = draw_batches(examples, distance, run)
         problem, losses = Problem(start, tree, counts), []
@@ -135,7 +133,7 @@ def _through_shares(log_ratios: Rows, shares: Floats, by_share: Floats, n_bins: 
 
 
 class _Adam:
-    """Adam, except that a parameter with smaller gradients than the average takes shorter steps."""
+    """Adam (Kingma and Ba 2015), with short memories since the steps are few."""
 
     def __init__(self, rate: Floats | float) -> None:
         self._rate, self._steps = rate, 0
@@ -147,4 +145,4 @@ class _Adam:
         self._mean = 0.8 * self._mean + 0.2 * gradient
         self._square = 0.99 * self._square + 0.01 * gradient**2
         mean, square = self._mean / (1 - 0.8**self._steps), self._square / (1 - 0.99**self._steps)
-        return -self._rate * mean / (np.sqrt(square + _ADAM_DAMPING * square.mean()) + 1e-8)
+        return -self._rate * mean / (np.sqrt(square) + 1e-8)

@@ -10,12 +10,10 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy import sparse
 from scipy.special import expit, logsumexp
 
 from ledcore.base.arrays import Bools, Floats, Ints, Matrix, starts_of
-from ledcore.histograms.distance import Distance, own_copy
-from ledcore.histograms.rows import as_csr, document_frequency
+from ledcore.histograms.distance import Distance
 from ledcore.histograms.solvers.inputs import Examples, Pairs, Run, at_most
 
 # Capped, so that an iteration costs the same however many rows there are.
@@ -48,13 +46,12 @@ def draw_batches(examples: Examples, distance: Distance, run: Run) -> tuple[Matr
     codes = stored.codes
     assert codes is not None
     anchors = rng.permutation(len(stored))[:_MOST_ANCHORS]
-    queries = _with_dropout(stored.counts, anchors, rng)
-    apart, near = _neighbours(stored, distance, queries, anchors, run)
+    apart, near = _neighbours(stored, distance, anchors, run)
     scale = _margin_scale(apart**2 if distance.metric else apart)
     partners = np.hstack([near, *_random_partners(codes, anchors, rng)])
     batches = [
         Batch(
-            np.repeat(len(stored) + part, partners.shape[1]),
+            np.repeat(anchors[part], partners.shape[1]),
             partners[part].ravel(),
             partial(
                 anchor_loss,
@@ -66,17 +63,17 @@ def draw_batches(examples: Examples, distance: Distance, run: Run) -> tuple[Matr
         )
         for part in _split_into_steps(len(anchors))
     ]
-    return sparse.vstack([as_csr(stored.counts), queries], format="csr"), batches
+    return stored.counts, batches
 
 
 def _neighbours(
-    stored: Examples, distance: Distance, queries: Matrix, anchors: Ints, run: Run
+    stored: Examples, distance: Distance, anchors: Ints, run: Run
 ) -> tuple[Floats, Ints]:
     """The anchors' nearest items. Those of its own group come last: a new item will have none."""
     groups, most = stored.groups, len(stored) - 1
     mates = 0 if groups is None else np.quantile(np.bincount(groups)[groups] - 1, 0.9)
     wanted = run.settings.n_neighbors + _RUNNERS_UP
-    index = distance.index(stored.counts)
+    index, queries = distance.index(stored.counts), stored.counts[anchors]
     k = min(wanted + min(int(mates), _MOST_SPARE), most)
     apart, near = index.nearest(queries, k, exclude=anchors, monitor=run.checkpoint)
     if groups is None:
@@ -117,15 +114,6 @@ def _link_batches(
 
 def _split_into_steps(count: int) -> list[Ints]:
     return np.array_split(np.arange(count), -(-count // _BATCH))
-
-
-def _with_dropout(counts: Matrix, anchors: Ints, rng: np.random.Generator) -> Matrix:
-    """The anchors, each bin dropped with chance 1 / (its document frequency). A rare bin got its
-    place in the tree from these very items, and would make them look easier than a new query."""
-    queries = own_copy(as_csr(counts[anchors]))
-    queries.data *= rng.random(queries.nnz) * document_frequency(counts)[queries.indices] >= 1
-    queries.eliminate_zeros()
-    return queries
 
 
 def _random_partners(codes: Ints, anchors: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
