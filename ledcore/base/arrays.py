@@ -26,3 +26,20 @@ def places_in(ascending: Ints, values: Ints) -> Ints:
 def evenly(count: int, most: int) -> Ints:
     """At most `most` of the numbers below `count`, evenly spaced."""
     return np.linspace(0, count, min(count, most), endpoint=False).astype(np.int64)
+
+
+def in_turns(classes: Labels) -> Ints:
+    """All places, ordered so that the classes take turns. Any first part spares small classes.
+
+    >>> in_turns(np.array(list("aaabcb"))).tolist()
+    [0, 3, 4, 1, 5, 2]
+    """
+    codes = np.unique(classes, return_inverse=True)[1]
+    ranks = np.argsort(np.argsort(codes, kind="stable"))
+    return np.argsort(ranks - starts_of(np.bincount(codes))[codes], kind="stable")
+
+
+def even_sample(classes: Labels, most: int) -> Ints:
+    """The places of at most so many items in their order: at random, the classes taking turns."""
+    shuffled = np.random.default_rng(0).permutation(len(classes))
+    return np.sort(shuffled[in_turns(classes[shuffled])[:most]])

@@ -4,9 +4,8 @@ import os
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, Self, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
-import msgspec
 import numpy as np
 from scipy import sparse
 
@@ -140,24 +139,6 @@ class Featuriser(Protocol):
     def why_empty(self) -> str:
         """What to tell someone whose query has no counts."""
         return "Every count of this histogram is zero, so there is nothing to compare."
-
-
-class _Names(msgspec.Struct):
-    bin_names: list[str]
-
-
-class NamedBins(Featuriser):
-    """A featuriser that is no more than the names of its bins."""
-
-    def __init__(self, bin_names: list[str]) -> None:
-        self.bin_names = bin_names
-
-    @classmethod
-    def load(cls, section: Section) -> Self:
-        return cls(section.settings(_Names).bin_names)
-
-    def to_section(self) -> Section:
-        return Section({"bin_names": self.bin_names})
 
 
 def checked_counts(rows: Any, n_bins: int) -> Matrix:

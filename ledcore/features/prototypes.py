@@ -24,7 +24,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ledcore.base.arrays import Floats, Ints, Labels, Matrix
+from ledcore.base.arrays import Floats, Ints, Labels, Matrix, in_turns
 from ledcore.base.errors import InputError
 from ledcore.base.parallel import map_chunks
 from ledcore.base.progress import Monitor, Step, portion, silent
@@ -264,10 +264,7 @@ def _distinct_rows(training: TrainingSet, vectors: Floats) -> Ints:
             "Add items, or hold out fewer."
         )
     rows = np.random.default_rng(training.seed).permutation(sorted(first.values()))
-    if len(rows) <= MOST_EXAMPLES:
-        return rows
-    turns = pd.Series(rows).groupby(labels[rows]).cumcount().to_numpy()
-    return rows[np.argsort(turns, kind="stable")]
+    return rows if len(rows) <= MOST_EXAMPLES else rows[in_turns(labels[rows])]
 
 
 def _as_rows(columns: Ints, values: Floats, width: int) -> Matrix:

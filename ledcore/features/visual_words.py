@@ -13,7 +13,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
-from scipy import sparse
 
 from ledcore.base.arrays import Floats, Ints
 from ledcore.base.compiled import kernel
@@ -23,6 +22,7 @@ from ledcore.features.featuriser import Featuriser, TrainingSet
 from ledcore.features.photo_batches import count_photos, map_photos, remembered_counts
 from ledcore.files.bundle import Section
 from ledcore.files.images import pixels
+from ledcore.histograms.rows import members_of
 
 LONG_SIDE = 200  # pixels, so that a patch covers the same share of every photo
 CELL = 6  # pixels; also the step of the grid
@@ -121,7 +121,7 @@ def learn_codebook(
         monitor(Step("Learning visual words", done / ROUNDS))
         chunks = map_chunks(lambda rows: nearest_words(values[rows], codebook), count, 2048)
         words = np.concatenate(list(chunks))
-        members = sparse.csr_array((np.ones(count), (words, np.arange(count))), (size, count))
+        members = members_of(words, size).astype(float)
         sizes = members.sum(axis=1)
         used = sizes > 0
         codebook[used] = np.rint((members @ values)[used] / sizes[used, None])

@@ -30,7 +30,7 @@ from ledcore.features.tokens import (
     words_of,
 )
 from ledcore.files.bundle import Section
-from ledcore.histograms.rows import document_frequency
+from ledcore.histograms.rows import document_frequency, members_of
 
 StopWords: TypeAlias = Literal["auto", "english"] | tuple[str, ...] | None
 
@@ -39,7 +39,7 @@ _FEW_SHARED = 50  # words; below this median, a pretrained encoder is advised
 _MOST_WORDS, _MOST_SHORT_PAIRS, _MOST_LONG_PAIRS = 90_000, 40_000, 105_000  # when automatic
 _FEWEST_PAIR_USERS, _MOST_PAIR_USERS, _RARER_THAN_WORDS = 3, 29, 3  # texts; texts; times
 _SHORT_PAIR_COUNT = 0.25  # at full count, pairs drown a short text's words and accuracy falls
-_AND = " + "  # joins two words of one short text, wherever they stand in it
+AND = " + "  # joins two words of one short text, wherever they stand in it
 _MOST_PAIRED = 50_000  # texts that pairs are chosen from; the commonest show in any such sample
 _MANY_TEXTS, _MOST_ENDINGS = 1_000, 4
 _COMMON_SHARE, _FEWEST_COMMON = 0.01, 20  # of the texts, for a word to be tested as a stop word
@@ -95,7 +95,7 @@ class Vocabulary(Featuriser):
             (size * len(joint) + number_of[p]) * size + number_of[q]: index
             for index, (p, *joint, q) in pairs.items()
         }
-        self._reach = _SHORT_TEXT if any(_AND in name for name in bin_names) else 0
+        self._reach = _SHORT_TEXT if any(AND in name for name in bin_names) else 0
         self._pair_keys, self._pair_bins = pd.Index(keys, int), np.array([*keys.values()], int)
 
     @classmethod
@@ -267,7 +267,7 @@ def _pair_names(words: list[str], keys: Ints, users: Ints, chosen: Bools, most: 
     """The commonest first. A script without spaces is split into pairs already."""
     order = np.argsort(-users[chosen], kind="stable")[:most]
     parts = np.unravel_index(keys[chosen][order], (2, len(words), len(words)))
-    names = (words[p] + (" ", _AND)[kind] + words[q] for kind, p, q in zip(*parts, strict=True))
+    names = (words[p] + (" ", AND)[kind] + words[q] for kind, p, q in zip(*parts, strict=True))
     return [name for name in names if name.isascii() or not UNSPACED.search(name)]
 
 
@@ -284,7 +284,7 @@ def _uninformative_words(counts: Matrix, words: list[str], labels: Labels | None
     common = np.flatnonzero(frequency >= max(_COMMON_SHARE * len(codes), _FEWEST_COMMON))
     if not len(common):
         return []
-    members = sparse.csr_array((np.ones(len(codes)), (codes, np.arange(len(codes)))))
+    members = members_of(codes)
     prior = members @ present.sum(axis=1) / present.nnz
     shares = (members @ present[:, common]).tocoo()
     terms = rel_entr(shares.data / frequency[common][shares.col], prior[shares.row])

@@ -13,10 +13,9 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 from scipy import linalg, sparse
 
-from ledcore.base.arrays import Floats, Ints, Matrix
+from ledcore.base.arrays import Floats, Ints, Matrix, even_sample
 from ledcore.base.parallel import map_chunks
 from ledcore.base.progress import Monitor, portion, silent
 from ledcore.histograms.rows import as_csr, inverse_frequencies, tf_idf, unit_rows
@@ -156,7 +155,8 @@ class ItemWalk:
         most = int(np.clip(_KERNEL_BUDGET // len(self), _FEWEST_CENTRES, _MOST_CENTRES))
         targets = np.asarray(targets, np.float32)
         known = self.items.positions[rows]
-        positions = known[_even_sample(targets, most)]
+        kinds = np.column_stack([targets, -targets]).argmax(axis=1)
+        positions = known[even_sample(kinds, most)]
         among, identity = kernel(positions, positions), np.eye(len(positions), dtype=np.float32)
         system: Floats
         wanted: Floats
@@ -203,11 +203,3 @@ def kernel(first: Floats, second: Floats) -> Floats:
     values = first @ (_SHARPNESS * second).T
     values -= _SHARPNESS
     return np.exp(values, out=values)
-
-
-def _even_sample(targets: Floats, most: int) -> Ints:
-    """The places of at most so many rows, with each class taking its turn."""
-    shuffled = np.random.default_rng(0).permutation(len(targets))
-    kinds = np.column_stack([targets, -targets]).argmax(axis=1)[shuffled]
-    turns = pd.Series(kinds).groupby(kinds).cumcount().to_numpy()
-    return np.sort(shuffled[np.argsort(turns, kind="stable")[:most]])

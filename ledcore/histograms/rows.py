@@ -54,6 +54,12 @@ def compact_rows(counts: Matrix, chosen: Ints) -> Matrix:
     return rows
 
 
+def members_of(groups: Ints, count: int | None = None) -> Matrix:
+    """Groups × items, with a 1 for each item in its group. `count` may add empty groups."""
+    ones, places = np.ones(len(groups), np.float32), (groups, np.arange(len(groups)))
+    return sparse.csr_array((ones, places), None if count is None else (count, len(groups)))
+
+
 def document_frequency(rows: Matrix) -> Ints:
     """For each bin, how many of the dense or CSR `rows` use it."""
     if sparse.issparse(rows):

@@ -19,7 +19,7 @@ from sklearn.metrics import pairwise_distances_argmin
 from ledcore.base.arrays import Bools, Floats, Ints, Matrix
 from ledcore.base.progress import Monitor, Step, silent
 from ledcore.histograms.item_walk import ItemWalk
-from ledcore.histograms.rows import as_csr, unit_rows
+from ledcore.histograms.rows import as_csr, members_of, unit_rows
 
 FEWEST_ITEMS = 20
 _STEPS = 6
@@ -118,11 +118,6 @@ class TopicTree:
             found.append((between.trace(), np.square(between.sum(axis=0)).sum()))
         stays, by_chance = np.array(found, float).T
         return stays, by_chance
-
-
-def members_of(groups: Ints) -> Matrix:
-    """Groups × items, with a 1 for each item in its group."""
-    return sparse.csr_array((np.ones(len(groups), np.float32), (groups, np.arange(len(groups)))))
 
 
 def _first_equal(items: Matrix) -> tuple[Ints, Bools]:

@@ -9,7 +9,7 @@ into the probability that a label is wrong.
 import numpy as np
 
 from ledcore.base.arrays import Floats, Ints
-from ledcore.model.prediction.predictors import one_hot
+from ledcore.histograms.rows import members_of
 from ledcore.model.prediction.stacking import Stack, uniform_noise
 
 _PRIOR_RATE = 0.05
@@ -42,7 +42,7 @@ def _fit(
 ) -> tuple[Stack, Floats, float]:
     """The stack, the noise, and the share of the labels that it takes to be wrong."""
     count, n_classes = len(codes), len(sizes)
-    labels, noise = one_hot(codes, n_classes), uniform_noise(n_classes, _PRIOR_RATE)
+    labels, noise = members_of(codes, n_classes).T, uniform_noise(n_classes, _PRIOR_RATE)
     chances = class_probabilities(stack, scores, sizes)
     softened = _by_row(chances**0.75)  # so that classes which are never confused still rank
     similar = _among_others(softened.T @ softened)

@@ -21,7 +21,7 @@ from ledcore.features.settings import FeatureSettings
 from ledcore.files.datasets.batches import Expected, fitted
 from ledcore.files.sources import Upload
 from ledcore.files.writing.write_back import write_back
-from ledcore.histograms.topic_tree import members_of
+from ledcore.histograms.rows import members_of
 from ledcore.model.copies.finding import find_copies
 from ledcore.model.copies.wrapped_copies import wrapped_copies
 from ledcore.model.topics.named_topics import TYPICAL, Topics, by_typicality

@@ -9,12 +9,12 @@ from statistics import fmean
 from typing import Any
 
 import pandas as pd
-from joblib import Parallel, delayed, effective_n_jobs
 from numpy.typing import ArrayLike
 
 from ledcore.base.checks import whole_number
 from ledcore.base.errors import InputError
-from ledcore.base.progress import Monitor, Step, portion, silent
+from ledcore.base.parallel import map_tasks
+from ledcore.base.progress import Monitor, portion, silent
 from ledcore.dataset import UNLABELLED, Dataset
 from ledcore.features.settings import FeatureSettings
 from ledcore.files.sources import File
@@ -132,24 +132,21 @@ def evaluate_splits(
         trainer.draw_split(number, hold_out_classes, portion(monitor, 0, 0))
         for number in range(1 if settings.own_split else splits)
     ]
-    if effective_n_jobs(None) > 1:
-        monitor = silent  # it cannot follow the work to another process
-    results = Parallel()(
-        delayed(_run)(trainer, split, partial(_report_split, monitor, i, len(chosen)))
-        for i, split in enumerate(chosen)
+    results = list(
+        map_tasks(partial(_run, trainer, len(chosen)), list(enumerate(chosen, 1)), monitor)
     )
     is_labelled = dataset.labels != UNLABELLED
     test_share = fmean(is_labelled[split.test].sum() / is_labelled.sum() for split in chosen)
     return Evaluation([report for report, _ in results], results[0][1], test_share)
 
 
-def _report_split(monitor: Monitor, index: int, count: int, step: Step) -> None:
-    stage = f"Split {index + 1} of {count}: {step.stage}"
-    monitor(replace(step, stage=stage, fraction=(index + step.fraction) / count))
-
-
-def _run(trainer: Trainer, split: Split, monitor: Monitor) -> tuple[Report, list[str]]:
-    model = trainer.run(split, monitor)
+def _run(
+    trainer: Trainer, count: int, task: tuple[int, Split], monitor: Monitor
+) -> tuple[Report, list[str]]:
+    number, split = task
+    model = trainer.run(
+        split, lambda step: monitor(replace(step, stage=f"Split {number} of {count}: {step.stage}"))
+    )
     if model.report is None:
         raise InputError(
             f"{trainer.dataset.name} leaves nothing to test on. A test needs two classes, "

@@ -16,6 +16,7 @@ from ledcore.base.arrays import Bools, Floats, Ints, starts_of
 from ledcore.base.checks import whole_number
 from ledcore.base.errors import InputError
 from ledcore.base.progress import Monitor, Step, portion, silent
+from ledcore.features.vocabulary import AND
 from ledcore.model.depth import common_depth, thinned
 from ledcore.model.splits import folds
 from ledcore.model.trained import TrainedModel
@@ -62,7 +63,9 @@ def find_markers(model: TrainedModel, count: int = 8, monitor: Monitor = silent)
     if len(classes) < 2:
         raise InputError(f"{model.name} has no two classes to tell apart.")
     listed = np.argsort(-sizes, kind="stable")[:MOST_CLASSES]
-    counts = sparse.csr_array(model.counts[rows])
+    counts, ids = sparse.csr_array(model.counts[rows]), model.featuriser.bin_names
+    if model.featuriser.feature == "words":  # a telling word would fill the list with its pairs
+        counts = counts @ sparse.diags_array([1.0 * (AND not in name) for name in ids])
     shares = _shares(counts)
     ranks = _ranks(shares)
     scores = _rank_sums(ranks, codes, listed)
@@ -89,7 +92,6 @@ def find_markers(model: TrainedModel, count: int = 8, monitor: Monitor = silent)
     cells = places, best[places, order]
     share, others_share = _means(shares, codes, listed)
     rank, others_rank = _means(ranks, codes, listed)
-    ids = model.featuriser.bin_names
     names = model.featuriser.bin_labels or ids
     return pd.DataFrame(
         {

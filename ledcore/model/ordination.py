@@ -29,8 +29,11 @@ class Ordination:
     rows: Ints
     coordinates: Floats
     explained: Floats
-    warning: Message | None
     n_items: int
+
+
+def compared_rows(model: TrainedModel, held_out_only: bool) -> Ints:
+    return model.usable(np.flatnonzero(model.held_out | (not held_out_only)), labelled=False)
 
 
 def principal_coordinates(
@@ -40,9 +43,7 @@ def principal_coordinates(
 
     `explained` is each eigenvalue over the sum of the positive ones, as in scikit-bio.
     """
-    rows = model.usable(np.sort(model.split.test), labelled=False)
-    if not held_out_only or len(rows) < 3:
-        rows = model.usable(np.arange(len(model.ids)), labelled=False)
+    rows = compared_rows(model, held_out_only and len(compared_rows(model, True)) >= 3)
     if (n_items := len(rows)) < 3:
         raise InputError("Principal coordinates need at least three items.")
     rows = np.sort(np.random.default_rng(model.split.seed).permutation(rows)[:MAX_PLOTTED])
@@ -52,8 +53,7 @@ def principal_coordinates(
     spreads, axes = values[::-1].clip(min=0), axes[:, :-3:-1]
     axes *= np.sign(axes[np.abs(axes).argmax(axis=0), [0, 1]])  # the same way up on any machine
     explained = spreads[:2] / (spreads.sum() or 1)
-    warning = leak_warning(model, method, rows)
-    return Ordination(rows, axes * np.sqrt(spreads[:2]), explained, warning, n_items)
+    return Ordination(rows, axes * np.sqrt(spreads[:2]), explained, n_items)
 
 
 def leak_warning(model: TrainedModel, method: str, rows: Ints) -> Message | None:
@@ -90,7 +90,7 @@ def write_distances(
         raise InputError(
             "This model has no held-out items. Train it with some held out.", options=("hold_out",)
         )
-    rows = model.usable(np.flatnonzero(model.held_out | (not held_out_only)), labelled=False)
+    rows = compared_rows(model, held_out_only)
     matrix = model.distances(method, rows, monitor)
     if as_csv:
         file.write(csv_bytes(matrix.reset_index(names="", allow_duplicates=True)))

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from pages.train import result
-from pages.train.distance_map import show_map
+from pages.train.all_distances import show_distances
 from pages.train.run_replay import show_replay
 from pages.train.training_controls import train_controls
 from pages.train.two_runs import show_comparison
@@ -30,7 +30,7 @@ if study is None or is_training:
 views = {
     "Verdict": partial(result.show_verdict, study),
     "All scores": partial(result.show_scores, study.model),
-    "Map and distances": partial(show_map, study),
+    "Distances": partial(show_distances, study),
     "Watch it learn": partial(show_replay, study),
     "Compare runs": partial(show_comparison, study),
     "Learning curve": partial(result.show_history, study.model),

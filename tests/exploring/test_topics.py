@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from distributed import Client, LocalCluster, get_task_stream
+from joblib import parallel_config
 from scipy.cluster.hierarchy import fcluster
 from sklearn.metrics import adjusted_rand_score
 
@@ -58,6 +60,19 @@ def test_items_beyond_those_joined_go_to_their_topic(blobs, monkeypatch):
     monkeypatch.setattr(topic_tree, "_MOST_JOINED", 100)
     vectors, codes = blobs(400, 5)
     assert adjusted_rand_score(codes, topics_of(Dataset.from_vectors(vectors)).of_items) == 1
+
+
+def test_a_cluster_searches_and_finds_the_same_topics(blobs):
+    dataset = Dataset.from_vectors(blobs(200, 4)[0])
+    loopback = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, processes=False, **loopback) as cluster,
+        Client(cluster),
+        parallel_config(backend="dask"),
+        get_task_stream() as stream,
+    ):
+        spread = topics_of(dataset)
+    assert stream.data and spread.table.equals(topics_of(dataset).table)
 
 
 @pytest.mark.parametrize(("count", "groups"), [(24, 2), (300, 2), (45, 3), (400, 8)])

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ledcore import FeatureSettings, InputError, train
+from ledcore import FeatureSettings, InputError, find_markers, train
 from ledcore.dataset import Dataset
 from ledcore.features.extraction import featurise
 from ledcore.features.tokens import tokenise, words_of
@@ -86,7 +86,9 @@ def test_classes_that_take_two_words_to_tell_are_ranked_together():
     rng, things, events = np.random.default_rng(0), "abcdef", "uvwxyz"
     labels = [thing + event for thing in things for event in events] * 9
     texts = [" ".join(f"{word} w{rng.integers(99)}" for word in label) for label in labels]
-    assert train(Dataset.from_texts(texts, labels)).report.map["led"] > 0.99
+    model = train(Dataset.from_texts(texts, labels))
+    assert model.report.map["led"] > 0.99
+    assert find_markers(model, 2)["name"][:2].sort_values().tolist() == ["a", "u"]
 
 
 def test_many_long_texts_gain_the_rare_pairs_of_common_words():

@@ -99,13 +99,13 @@ def test_the_matrix_is_square_symmetric_and_hollow_with_its_ids(model):
 
 def test_principal_coordinates_show_held_out_items_unless_there_are_none(dataset, model):
     found = principal_coordinates(model)
-    assert model.held_out[found.rows].all() and found.warning is None
-    assert principal_coordinates(model, held_out_only=False).warning.kind == "warning"
+    assert model.held_out[found.rows].all()
+    assert len(principal_coordinates(model, held_out_only=False).rows) == len(dataset)
     flat = train(replace(dataset, counts=dataset.counts[:, ::2] + 1.0, bin_names=None), hold_out=0)
     found = principal_coordinates(flat, "euclidean")  # three shares lie in a plane
     shares = flat.counts / flat.counts.sum(axis=1, keepdims=True)
     np.testing.assert_allclose(pdist(found.coordinates), pdist(shares), atol=1e-7)
-    assert found.explained.sum() == pytest.approx(1) and principal_coordinates(flat).warning
+    assert found.explained.sum() == pytest.approx(1) and len(found.rows) == len(dataset)
 
 
 @pytest.mark.parametrize(

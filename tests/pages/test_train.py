@@ -217,7 +217,7 @@ def test_the_map_shows_held_out_items_and_warns_of_the_others(page, show_study):
     dataset = ledcore.Dataset.from_counts(counts, list("abc") * 15)
     dataset.columns["day"] = [str(day) for day in range(45)]
     model = ledcore.train(dataset)
-    open_tab(show_study(page, model, dataset), "Map and distances")
+    open_tab(show_study(page, model, dataset), "Distances")
     points = chart(page)["data"]
     assert [trace["name"] for trace in points] == ["a", "b", "c"]
     plotted = {text.split("<br>")[0] for trace in points for text in trace["hovertext"]}
@@ -225,7 +225,7 @@ def test_the_map_shows_held_out_items_and_warns_of_the_others(page, show_study):
 
     widget(page.selectbox, "Colour by").set_value("day")
     widget(page.toggle, "Include the training items").set_value(True)
-    open_tab(page, "Map and distances")
+    open_tab(page, "Distances")
     (points,) = chart(page)["data"]
     assert len(points["hovertext"]) == 45 and "colorscale" in points["marker"]
     assert "PERMANOVA" in texts(page)
@@ -233,6 +233,8 @@ def test_the_map_shows_held_out_items_and_warns_of_the_others(page, show_study):
 
 def test_the_map_of_a_sample_passes_a_full_queue(page, monkeypatch):
     monkeypatch.setattr("pages.widgets.jobs.QUEUE", JobQueue(workers=0, max_waiting=0))
-    open_tab(page, "Map and distances")
+    open_tab(page, "Distances")
+    assert "Principal coordinates" not in texts(page)  # texts have their map on Explore
+    open_tab(show(page, "counts"), "Distances")
     assert "too many jobs" not in texts(page)
     assert "Principal coordinates of" in texts(page)

@@ -8,12 +8,11 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.preprocessing import normalize
 
-from ledcore.base.arrays import Floats, Ints, Matrix
+from ledcore.base.arrays import Floats, Ints, Matrix, even_sample
 from ledcore.base.limits import MAX_JUDGED_CLASSES
 from ledcore.base.memo import memo_of
 from ledcore.base.progress import Monitor, Step, portion
@@ -21,7 +20,7 @@ from ledcore.histograms.chains.tree_chain import TreeChain
 from ledcore.histograms.distance import Distance
 from ledcore.histograms.estimator import LED
 from ledcore.histograms.item_walk import ItemWalk, Placed
-from ledcore.histograms.rows import inverse_frequencies, tf_idf
+from ledcore.histograms.rows import inverse_frequencies, members_of, tf_idf
 from ledcore.histograms.search.all_neighbours import nearest_by_cosine
 from ledcore.model.svm import fit_svm
 
@@ -107,7 +106,8 @@ class BasePredictors:
             (MOST_VOTERS, _NEIGHBOURS) if len(codes) < _MANY else (_FEWER_VOTERS, _FEWER_NEIGHBOURS)
         )
         self._is_known = np.bincount(codes, minlength=n_classes) > 0
-        self._voters, self._k = _voters(codes, most), min(k, len(codes))
+        # A limit on the voters keeps the time linear in the number of items.
+        self._voters, self._k = even_sample(codes, most), min(k, len(codes))
         voters, voter_codes = known[self._voters], codes[self._voters]
         self._codes, self._sizes = voter_codes, np.bincount(voter_codes, minlength=n_classes)
         self._view: _CountView | _VectorView
@@ -142,18 +142,6 @@ class BasePredictors:
         return BaseScores(scores, self._voters[places], distances)
 
 
-def _voters(codes: Ints, most: int) -> Ints:
-    """The places of the items among which neighbours are sought: all, or an even sample.
-
-    Small classes stay whole. The limit keeps the time linear in the number of items.
-    """
-    if len(codes) <= most:
-        return np.arange(len(codes))
-    shuffled = np.random.default_rng(0).permutation(len(codes))
-    turns = pd.Series(shuffled).groupby(codes[shuffled]).cumcount().to_numpy()
-    return shuffled[np.sort(np.argsort(turns, kind="stable")[:most])]
-
-
 class _CountView:
     """Neighbours under LED, naive Bayes, and the roots of LED's histograms and TF-IDF as forms."""
 
@@ -164,7 +152,7 @@ class _CountView:
             np.argsort(self._idf, kind="stable")[: _MOST_COEFFICIENTS // n_classes]
         )
         roots = self.forms(known)[0]
-        mass = (roots.T @ one_hot(codes, n_classes)).toarray() + 0.3 * roots.data.mean()
+        mass = (members_of(codes, n_classes) @ roots).T.toarray() + 0.3 * roots.data.mean()
         self._log_shares = np.log(mass / mass.sum(axis=0))
 
     def nearest(self, queries: Features, k: int, monitor: Monitor) -> tuple[Floats, Ints]:
@@ -185,7 +173,7 @@ class _VectorView:
 
     def __init__(self, known: Features, codes: Ints, n_classes: int) -> None:
         assert known.vectors is not None
-        self._known, self._labels, vectors = known, one_hot(codes, n_classes), known.vectors
+        self._known, self._labels, vectors = known, members_of(codes, n_classes).T, known.vectors
         self._mean = vectors.mean(axis=0)
         sample = vectors[:: 1 + len(vectors) // 3000] - self._mean
         _, spreads, self._axes = np.linalg.svd(sample, full_matrices=False)
@@ -219,11 +207,6 @@ class _VectorView:
 def has_wide_rows(counts: Matrix) -> bool:
     """Whether items use so many bins that a tree over them costs far more than it gains."""
     return bool((counts > 0).sum() > _WIDE_ROW * counts.shape[0])
-
-
-def one_hot(codes: Ints, n_classes: int) -> Matrix:
-    places = np.arange(len(codes)), codes
-    return sparse.csr_array((np.ones(len(codes)), places), shape=(len(codes), n_classes))
 
 
 def soft_votes(voter_codes: Ints, sizes: Ints) -> Floats:

@@ -13,7 +13,7 @@ from ledcore.base.arrays import Ints, Labels
 from ledcore.base.checks import whole_number
 from ledcore.base.errors import InputError
 from ledcore.base.wording import counted, listed, quoted
-from ledcore.histograms.topic_tree import members_of
+from ledcore.histograms.rows import members_of
 from ledcore.model.topics.survey import Survey
 
 TYPICAL = 5

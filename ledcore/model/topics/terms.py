@@ -12,7 +12,7 @@ from ledcore.base.arrays import Ints, Matrix
 from ledcore.features.featuriser import Featuriser
 from ledcore.features.tokens import tokenise
 from ledcore.features.vocabulary import carry_meaning
-from ledcore.histograms.topic_tree import members_of
+from ledcore.histograms.rows import members_of
 
 _CANDIDATES = 20
 _STEM = 4  # letters; "card" and "cards" say the same

@@ -14,7 +14,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from ledcore.base.arrays import Floats, Ints, Matrix, evenly
 from ledcore.histograms.distance import normalise, own_copy
-from ledcore.histograms.rows import as_csr, document_frequency
+from ledcore.histograms.rows import as_csr, document_frequency, members_of
 from ledcore.histograms.solvers.inputs import Examples, Pairs, Run
 
 _MOST_ROWS = 20_000  # for the two steps that cost most: co-occurrence and regression
@@ -75,7 +75,9 @@ def class_evidence(examples: Examples, power: float, run: Run) -> Evidence:
     codes = np.unique(examples.classes, return_inverse=True)[1] % _MOST_CLASSES
     divergence, excess = _class_counts(damped, codes)
     rows = evenly(len(codes), _MOST_ROWS)
-    coefficients = _ridge(damped[rows], _membership(codes).T.tocsr()[rows].toarray(), run)
+    coefficients = _ridge(
+        damped[rows], members_of(codes).T.tocsr()[rows].toarray().astype(float), run
+    )
     # A negative association says little about which bins can stand in for it.
     excess, coefficients = np.maximum(excess, 0), np.maximum(coefficients, 0)
     strength = np.square(coefficients).sum(axis=1, dtype=float)
@@ -100,7 +102,7 @@ def _with_linked_groups(rows: Matrix, pairs: Pairs) -> Matrix:
     must, count = pairs[pairs.same], rows.shape[0]
     links = sparse.coo_array((np.ones(len(must)), (must.first, must.second)), shape=(count, count))
     groups = connected_components(links, directed=False)[1]
-    merged = (_membership(groups) @ rows)[np.bincount(groups) > 1]
+    merged = (members_of(groups) @ rows)[np.bincount(groups) > 1]
     return sparse.vstack([rows, merged], format="csr")
 
 
@@ -123,7 +125,7 @@ def _nearness(positions: Floats, seed: int) -> Floats:
 def _class_counts(damped: Matrix, codes: Ints) -> tuple[Floats, Floats]:
     """How far each bin's spread over the classes departs from the prior (KL), and which way."""
     prior = np.bincount(codes) / len(codes)
-    spread = (_membership(codes) @ damped).T.toarray() + _PSEUDOCOUNT * prior
+    spread = (members_of(codes) @ damped).T.toarray() + _PSEUDOCOUNT * prior
     # Halfway to equal classes, or the words of small classes would all look like noise.
     spread, prior = normalise(spread / np.sqrt(prior)), np.sqrt(prior) / np.sqrt(prior).sum()
     divergence = (spread * np.log(spread / prior)).sum(axis=1)
@@ -177,11 +179,6 @@ def _competition(damped: Matrix, codes: Ints) -> Floats:
     best = np.zeros(n_bins)
     np.maximum.at(best, bins, theta)
     return best - np.bincount(bins, theta, n_bins) / n_classes + _TINY
-
-
-def _membership(groups: Ints) -> Matrix:
-    """A groups × items matrix with a 1 for each item's group."""
-    return sparse.csr_array((np.ones(len(groups)), (groups, np.arange(len(groups)))))
 
 
 def _unit(rows: Floats) -> Floats:
