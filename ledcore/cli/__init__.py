@@ -9,14 +9,14 @@ import tempfile
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias
 
 import click
 
 from ledcore.base.errors import InputError
 from ledcore.base.locations import APP_ROOT
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+Command: TypeAlias = Callable[..., Any]
 
 # With their lines in `ledlab --help`, which so has nothing to import.
 SUBCOMMANDS = {
@@ -69,26 +69,33 @@ class _Commands(click.Group):
             raise _BadInput("This machine ran out of memory. Try fewer rows or bins.") from error
 
 
-def server_options(command: Command) -> Command:
-    """The flags of `ledlab` and `ledlab open` that go to `start_app`."""
-    options = [
-        click.option(
-            "--port", type=click.IntRange(1, 65535), help="Default: the first free from 8501."
-        ),
-        click.option(
-            "--data-dir",
-            type=click.Path(file_okay=False, path_type=Path),
-            help="Keep users' work in this folder. Default: your account's data folder.",
-        ),
-        click.option(
-            "--keep/--no-keep",
-            default=None,
-            help="Keep users' work on disk. Default: yes, unless --host serves other computers.",
-        ),
-    ]
-    for option in reversed(options):
-        option(command)
-    return command
+def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """One decorator for several, whose flags `--help` lists in this order."""
+
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+# The flags of `ledlab` and `ledlab open` that go to `start_app`.
+server_options = together(
+    click.option(
+        "--port", type=click.IntRange(1, 65535), help="Default: the first free from 8501."
+    ),
+    click.option(
+        "--data-dir",
+        type=click.Path(file_okay=False, path_type=Path),
+        help="Keep users' work in this folder. Default: your account's data folder.",
+    ),
+    click.option(
+        "--keep/--no-keep",
+        default=None,
+        help="Keep users' work on disk. Default: yes, unless --host serves other computers.",
+    ),
+)
 
 
 @click.group(cls=_Commands, invoke_without_command=True)

@@ -1,7 +1,6 @@
 """`ledlab compare`: d_Q and the dual-Euclidean distance between two lines, over a file's points."""
 
 import json
-from collections.abc import Iterator
 from functools import reduce
 from itertools import chain
 from pathlib import Path
@@ -13,7 +12,8 @@ import numpy as np
 from ledcore.base.arrays import Floats
 from ledcore.base.errors import InputError
 from ledcore.base.wording import listed, quoted
-from ledcore.cli.options import StreamFindings, table_options
+from ledcore.cli.options import table_options
+from ledcore.cli.writing import print_notes, reported
 from ledcore.files.points import Points, stream_points
 from ledcore.geometry.equations import parse_equation
 from ledcore.geometry.hyperplanes import Sign, canonical, dual_pairwise, from_coefficients
@@ -47,30 +47,19 @@ def command(
     """
     if len(lines) != 2:
         raise InputError(f"Give exactly two lines, not {len(lines)}: --line A,B --line A,B.")
-    chunks = _reported(stream_points(source, columns, **reading))
+    chunks = reported(stream_points(source, columns, **reading))
     first = next(chunks)
     pair = np.array([_hyperplane(line, first) for line in lines])
     moments = reduce(Moments.merge, (Moments.of(each.values) for each in chain([first], chunks)))
     vectors = moments.embed(canonical(pair, sign))
     d_q, dual = float(np.linalg.norm(vectors[0] - vectors[1])), float(dual_pairwise(pair)[0, 1])
     if moments.rank <= len(first.columns):
-        remark = "The points lie on one line or plane, so different lines can have d_Q = 0."
-        click.echo(f"Note: {remark}", err=True)
+        print_notes(["The points lie on one line or plane, so different lines can have d_Q = 0."])
     if as_json:
         click.echo(json.dumps({"d_q": d_q, "dual_euclidean": None if np.isnan(dual) else dual}))
         return
     click.echo(f"d_Q             {d_q:.9g}")
     click.echo(f"dual-Euclidean  {'undefined (vertical)' if np.isnan(dual) else f'{dual:.9g}'}")
-
-
-def _reported(chunks: Iterator[Points]) -> Iterator[Points]:
-    """The chunks that hold points. The reader itself refuses a file with none."""
-    findings = StreamFindings()
-    for chunk in chunks:
-        findings.add(chunk)
-        if len(chunk):
-            yield chunk
-    findings.report()
 
 
 def _hyperplane(text: str, points: Points) -> Floats:

@@ -5,13 +5,13 @@ from typing import Any
 
 import click
 
-from ledcore.cli.options import dataset_options, report_reading
+from ledcore.cli.learning import feature_options, read_reported
+from ledcore.cli.options import dataset_options
 from ledcore.cli.progress_bar import progress_bar
-from ledcore.cli.topics import find_topics, read_reported, topic_options
-from ledcore.cli.writing import aligned, check_output, output_option, print_notes
+from ledcore.cli.topics import count_option, find_topics
+from ledcore.cli.writing import aligned, check_output, output_option, report_reading, write_output
 from ledcore.features.settings import FeatureSettings
 from ledcore.files.datasets.assembly import read_items
-from ledcore.files.sources import write_atomically
 from ledcore.files.tables.table import table_options
 from ledcore.model.changes import TwoFiles, expected_after
 
@@ -20,7 +20,8 @@ from ledcore.model.changes import TwoFiles, expected_after
 @click.argument("old", type=Path)
 @click.argument("new", type=Path)
 @output_option("The file for NEW's own rows, with `topic`, `unfamiliar` and `copy_of` added.")
-@topic_options
+@count_option
+@feature_options
 @click.option("--new-vectors", metavar="FILE", help="As --vectors, for NEW.")
 @dataset_options
 def command(
@@ -37,17 +38,15 @@ def command(
     No labels are needed. The flags on columns are for OLD, and NEW is read as OLD was.
     """
     check_output(output)
-    features, first = FeatureSettings(**chosen), read_reported(old, reading)
+    features = FeatureSettings(**chosen)
+    first = read_reported(old, reading, features)
     own = table_options(reading) | ({"vectors": new_vectors} if new_vectors else {})
     second = read_items(new, own, expected=expected_after(first))
     report_reading(second)
     topics = find_topics(first, features, count)
     with progress_bar() as monitor:
         changes = TwoFiles(first, second, features, monitor).changes(topics)
-    written = changes.file(output.suffix)
-    with write_atomically(output) as file:
-        file.write(written.data)
-    print_notes(written.notes)
+    write_output(output, changes.file(output.suffix))
     rows = [
         [line.change, f"{line.before:.1%}", f"{line.after:.1%}", line.name]
         for line in changes.shares().itertuples()

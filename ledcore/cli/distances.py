@@ -1,5 +1,6 @@
 """`ledlab distances`."""
 
+from itertools import compress
 from pathlib import Path
 
 import click
@@ -33,12 +34,9 @@ def command(model_file: Path, output: Path, method: str, held_out: bool) -> None
     with progress_bar() as monitor, write_atomically(output) as file:
         as_csv = output.suffix.lower() == ".csv"
         rows = write_distances(model, file, method, held_out, monitor, as_csv=as_csv)
-    if empty := [
-        name for name, is_empty in zip(model.ids, model.is_empty, strict=True) if is_empty
-    ]:
+    if empty := list(compress(model.ids, model.is_empty)):
         print_notes([f"Left out, having no counts: {listed(empty)}."])
-    if warning := leak_warning(model, method, rows):
-        print_notes([warning])
+    print_notes([leak_warning(model, method, rows)])
     click.echo(
         f"Saved {output}: {model.names[method]} between {counted(len(rows), 'item')}.", err=True
     )

@@ -2,12 +2,11 @@
 
 import json
 import math
-from pathlib import Path
 from typing import Any
 
 import click
 
-from ledcore.cli.learning import Prepare, learning_options, print_scores, share
+from ledcore.cli.learning import learning_options, prepared, print_scores, share
 from ledcore.cli.progress_bar import progress_bar
 from ledcore.cli.writing import aligned, print_notes
 from ledcore.model.distances.known_methods import RIVALS
@@ -28,20 +27,12 @@ from ledcore.model.verdict import MEASURES
 @click.option("--tests", is_flag=True, help="Also print the tests behind the verdict.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @learning_options
-def command(
-    data: Path,
-    prepare: Prepare,
-    splits: int,
-    hold_out_classes: bool,
-    tests: bool,
-    as_json: bool,
-    **options: Any,
-) -> None:
+def command(splits: int, hold_out_classes: bool, tests: bool, as_json: bool, **flags: Any) -> None:
     """Score LED beside plain distances and a linear classifier on DATA.
 
     Each split trains on two thirds of every class, and tests on the rest.
     """
-    dataset, settings = prepare(**options)
+    dataset, settings = prepared(**flags)
     with progress_bar() as monitor:
         result = evaluate_splits(dataset, settings, splits, hold_out_classes, monitor)
     print_notes(result.notes, shown=dataset.notes)

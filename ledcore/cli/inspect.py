@@ -1,11 +1,12 @@
 """`ledlab inspect`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from ledcore.base.progress import portion
-from ledcore.cli.learning import Prepare, learning_options
+from ledcore.cli.learning import learning_options, prepared
 from ledcore.cli.progress_bar import progress_bar
 from ledcore.cli.writing import input_paths, print_notes
 from ledcore.files.writing.outputs import ResultsFolder
@@ -50,12 +51,12 @@ from ledcore.model.copies.photo_copies import DEFAULT_THRESHOLD, LOWEST_THRESHOL
 @learning_options
 def command(
     data: Path,
-    prepare: Prepare,
     output: Path,
     apply_sure: bool,
     all_files: bool,
     photo_threshold: float,
     exact: bool,
+    **flags: Any,
 ) -> None:
     """List the suspect labels, duplicates and outliers of DATA, and map it.
 
@@ -64,7 +65,7 @@ def command(
     folder = ResultsFolder(output, input_paths())
     names = [REPORT, *(f"{stem}.csv" for stem in LISTS), *(ON_REQUEST if all_files else ())]
     folder.check([*names, LOG, f"corrected{data.suffix}"] if apply_sure else names)
-    dataset, settings = prepare()
+    dataset, settings = prepared(data, **flags)
     with progress_bar() as monitor:
         model = train_for_inspection(dataset, settings, portion(monitor, 0, 0.2), compared=False)
         found = inspect_dataset(

@@ -9,9 +9,9 @@ import click
 from ledcore.base.errors import InputError
 from ledcore.base.progress import Step
 from ledcore.base.wording import quoted
-from ledcore.cli.options import dataset_options, report_reading
+from ledcore.cli.options import dataset_options
 from ledcore.cli.progress_bar import progress_bar
-from ledcore.cli.writing import aligned, print_notes
+from ledcore.cli.writing import aligned, print_notes, report_reading
 from ledcore.model.distances.known_methods import METHODS
 from ledcore.model.queries import read_queries
 from ledcore.model.trained import Query, TrainedModel
@@ -35,8 +35,7 @@ def command(
     queries, dataset = read_queries(query, model.featuriser, model.schema, **reading)
     if dataset is not None:
         report_reading(dataset)
-    if notice := model.featuriser.download_notice():
-        print_notes([notice])
+    print_notes([model.featuriser.download_notice()])
     answers = []
     with progress_bar() as monitor:
         model.featuriser.download(monitor)

@@ -1,17 +1,14 @@
-"""The readers' flags, shared by the subcommands, and the report of what was read."""
+"""The readers' flags, which the subcommands share."""
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeAlias
+from typing import Any
 
 import click
 
-from ledcore.base.messages import as_message, flag
-from ledcore.dataset import Findings, Skipped
+from ledcore.base.messages import flag
+from ledcore.cli import Command
 from ledcore.files.tables.table import CHOICES
-
-Command: TypeAlias = Callable[..., Any]
-_MOST_LISTED = 50
 
 _TABLE_FLAGS: dict[str, dict[str, Any]] = {
     "sheet": {"metavar": "NAME", "help": "The sheet of a workbook. Default: the largest."},
@@ -81,35 +78,3 @@ def _gathering(flags: dict[str, dict[str, Any]]) -> Callable[[Command], Command]
 
 table_options = _gathering(_TABLE_FLAGS)
 dataset_options = _gathering(_COLUMN_FLAGS | _DATASET_FLAGS | _TABLE_FLAGS)
-
-
-class StreamFindings:
-    """The notes and first skipped rows of a file that is read in chunks."""
-
-    def __init__(self) -> None:
-        self.notes: list[str] = []
-        self.skipped: list[Skipped] = []
-        self._unlisted = 0
-
-    def add(self, chunk: Findings) -> None:
-        self.notes = list(dict.fromkeys([*self.notes, *chunk.notes]))[:_MOST_LISTED]
-        room = _MOST_LISTED - len(self.skipped)
-        self.skipped += chunk.skipped[:room]
-        self._unlisted += len(chunk.skipped[room:])
-
-    def report(self) -> None:
-        report_reading(self)
-        if self._unlisted:
-            click.echo(f"Skipped {self._unlisted:,} more rows.", err=True)
-
-
-def report_reading(result: Findings) -> None:
-    """Print a dataset's, a table's or some points' notes and skipped items to standard error."""
-    for note in result.notes:
-        heading = "Warning" if as_message(note).kind == "warning" else "Note"
-        click.echo(f"{heading}: {note}", err=True)
-    for entry in result.skipped[:_MOST_LISTED]:
-        where = entry.where if entry.where.isprintable() else repr(entry.where)
-        click.echo(f"Skipped {where}: {entry.reason}", err=True)
-    if (more := len(result.skipped) - _MOST_LISTED) > 0:
-        click.echo(f"Skipped {more:,} more; the app lists them all.", err=True)

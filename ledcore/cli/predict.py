@@ -6,10 +6,15 @@ from typing import Any
 import click
 
 from ledcore.base.wording import counted
-from ledcore.cli.options import dataset_options, report_reading
+from ledcore.cli.options import dataset_options
 from ledcore.cli.progress_bar import progress_bar
-from ledcore.cli.writing import check_output, output_option, print_notes
-from ledcore.files.sources import write_atomically
+from ledcore.cli.writing import (
+    check_output,
+    output_option,
+    print_notes,
+    report_reading,
+    write_output,
+)
 from ledcore.model.prediction.new_items import predict_items, with_predictions
 from ledcore.model.queries import read_batch
 from ledcore.model.trained import TrainedModel
@@ -29,15 +34,11 @@ def command(model_file: Path, data: Path, output: Path, reading: dict[str, Any])
     model = TrainedModel.load(model_file)
     dataset = read_batch(data, model.featuriser, model.schema, **reading)
     report_reading(dataset)
-    if notice := model.featuriser.download_notice():
-        click.echo(notice, err=True)
+    print_notes([model.featuriser.download_notice()])
     with progress_bar() as monitor:
         model.featuriser.download(monitor)
         table = predict_items(model, dataset, monitor)
-    labelled = with_predictions(dataset, table, output.suffix)
-    with write_atomically(output) as file:
-        file.write(labelled.data)
-    print_notes(labelled.notes)
+    write_output(output, with_predictions(dataset, table, output.suffix))
     click.echo(
         f"Labelled {counted(len(table), 'item')} in {output}. "
         f"Unlike anything that the model has seen: {table['unfamiliar'].sum():,}.",

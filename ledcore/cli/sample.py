@@ -8,13 +8,12 @@ from typing import Any
 import click
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 from ledcore.base.arrays import Floats, Ints
 from ledcore.base.errors import InputError
 from ledcore.base.wording import listed, quoted
-from ledcore.cli.options import StreamFindings, table_options
-from ledcore.cli.writing import check_output, output_option
+from ledcore.cli.options import table_options
+from ledcore.cli.writing import check_output, output_option, reported
 from ledcore.files.exports import csv_bytes, xlsx_bytes
 from ledcore.files.points import Points, sample_table, stream_points
 from ledcore.files.sources import write_atomically
@@ -53,12 +52,11 @@ def command(
     check_output(output)
     check_suffix("The sample", output.suffix.lower(), [".csv", ".txt", ".xlsx"])
     wanted = [*columns, weight_column] if columns and weight_column else columns
-    stream = _Stream(stream_points(source, wanted, **reading), weight_column)
+    stream = _Stream(reported(stream_points(source, wanted, **reading)), weight_column)
     sample = sample_stream(stream, size, epsilon, seed, stream.retain)
     table = sample_table(stream.rows.loc[sample.rows], sample.weights)
     with write_atomically(output) as file:
         file.write((xlsx_bytes if output.suffix.lower() == ".xlsx" else csv_bytes)(table))
-    stream.findings.report()
     if as_json:
         counts = {"points": stream.count, "draws": sample.draws, "kept": len(sample.rows)}
         click.echo(json.dumps({**counts, "columns": stream.columns, "error": sample.error}))
@@ -70,23 +68,19 @@ def command(
 
 
 class _Stream:
-    """A file's chunks as the sampler takes them, and what there is to tell about the reading."""
+    """A file's chunks as the sampler takes them, and the rows that it may draw."""
 
     def __init__(self, chunks: Iterable[Points], weight_column: str | None) -> None:
         self._chunks, self._weight_column = chunks, weight_column
         self.columns: list[str] = []
         self.rows = pd.DataFrame()  # the file's own, of the points that may yet be drawn
-        self.findings, self.count = StreamFindings(), 0
+        self.count = 0
 
     def __iter__(self) -> Iterator[tuple[Ints, Floats, Floats | None]]:
-        with tqdm(unit=" points", unit_scale=True, disable=None, leave=False, delay=1) as bar:
-            for chunk in self._chunks:
-                self.findings.add(chunk)
-                self.count += len(chunk)
-                bar.update(len(chunk))
-                if len(chunk):
-                    self._latest = chunk
-                    yield chunk.row_numbers, *self._without_weights(chunk)
+        for chunk in self._chunks:
+            self._latest = chunk
+            self.count += len(chunk)
+            yield chunk.row_numbers, *self._without_weights(chunk)
 
     def retain(self, row_numbers: Ints) -> None:
         new = self._latest.rows(np.flatnonzero(np.isin(self._latest.row_numbers, row_numbers)))

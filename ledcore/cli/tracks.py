@@ -6,7 +6,8 @@ from typing import Any
 import click
 import pandas as pd
 
-from ledcore.cli.options import report_reading, table_options
+from ledcore.cli.options import table_options
+from ledcore.cli.writing import report_reading
 from ledcore.files.exports import csv_bytes
 from ledcore.files.tracks.track_files import read_tracks
 

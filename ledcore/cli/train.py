@@ -1,11 +1,12 @@
 """`ledlab train`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from ledcore.base.wording import counted
-from ledcore.cli.learning import Prepare, learning_options, print_scores, share
+from ledcore.cli.learning import learning_options, prepared, print_scores, share
 from ledcore.cli.progress_bar import progress_bar
 from ledcore.cli.writing import check_output, output_option, print_notes
 from ledcore.model.training import Trainer
@@ -22,13 +23,13 @@ from ledcore.model.training import Trainer
 )
 @click.option("--no-previews", is_flag=True, help="Save no thumbnails, excerpts or other columns.")
 @learning_options
-def command(data: Path, prepare: Prepare, output: Path, hold_out: float, no_previews: bool) -> None:
+def command(output: Path, no_previews: bool, **flags: Any) -> None:
     """Learn a distance from DATA, and save the model.
 
     DATA is a table of counts or texts, or a folder or ZIP with one subfolder per class.
     """
     check_output(output)
-    dataset, settings = prepare(hold_out=hold_out)
+    dataset, settings = prepared(**flags)
     with progress_bar() as monitor:
         model = Trainer(dataset, settings).train(monitor)
     model.save(output, previews=not no_previews)

@@ -2,16 +2,22 @@
 
 import os
 import re
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Iterator
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import click
+from tqdm import tqdm
 
 from ledcore.base.errors import InputError
-from ledcore.cli.options import Command, report_reading
+from ledcore.base.messages import as_message
+from ledcore.cli import Command
+from ledcore.dataset import Findings, Skipped
+from ledcore.files.points import Points
+from ledcore.files.sources import Upload, write_atomically
 from ledcore.files.writing.outputs import is_among
+
+_MOST_LISTED = 50
 
 
 def output_option(help: str) -> Callable[..., Command]:
@@ -48,9 +54,51 @@ def input_paths() -> list[Path]:
     return paths
 
 
-def print_notes(notes: Iterable[str], shown: Container[str] = ()) -> None:
-    """Print to standard error those of `notes` that have not been `shown` already."""
-    report_reading(SimpleNamespace(notes=[note for note in notes if note not in shown], skipped=[]))
+def write_output(output: Path, file: Upload) -> None:
+    with write_atomically(output) as target:
+        target.write(file.data)
+    print_notes(file.notes)
+
+
+def print_notes(notes: Iterable[str | None], shown: Container[str] = ()) -> None:
+    """Print to standard error those of `notes` that say something, and were not `shown` already."""
+    for note in notes:
+        if note and note not in shown:
+            heading = "Warning" if as_message(note).kind == "warning" else "Note"
+            click.echo(f"{heading}: {note}", err=True)
+
+
+def report_reading(result: Findings) -> None:
+    """Print the notes and the skipped items of a dataset or of tracks."""
+    print_notes(result.notes)
+    _print_skipped(result.skipped[:_MOST_LISTED])
+    if (more := len(result.skipped) - _MOST_LISTED) > 0:
+        click.echo(f"Skipped {more:,} more; the app lists them all.", err=True)
+
+
+def reported(chunks: Iterable[Points]) -> Iterator[Points]:
+    """The chunks that hold points. After the last, their notes and skipped rows are printed."""
+    notes: list[str] = []
+    skipped: list[Skipped] = []
+    n_skipped = 0
+    with tqdm(unit=" points", unit_scale=True, disable=None, leave=False, delay=1) as bar:
+        for chunk in chunks:
+            notes = list(dict.fromkeys([*notes, *chunk.notes]))[:_MOST_LISTED]
+            skipped += chunk.skipped[: _MOST_LISTED - len(skipped)]
+            n_skipped += len(chunk.skipped)
+            bar.update(len(chunk))
+            if len(chunk):  # the reader itself refuses a file with none
+                yield chunk
+    print_notes(notes)
+    _print_skipped(skipped)
+    if more := n_skipped - len(skipped):
+        click.echo(f"Skipped {more:,} more rows.", err=True)
+
+
+def _print_skipped(skipped: Iterable[Skipped]) -> None:
+    for entry in skipped:
+        where = entry.where if entry.where.isprintable() else repr(entry.where)
+        click.echo(f"Skipped {where}: {entry.reason}", err=True)
 
 
 def aligned(rows: list[list[str]]) -> str:

@@ -2,7 +2,8 @@ import click
 from click.testing import CliRunner
 
 from ledcore import read_dataset
-from ledcore.cli.options import dataset_options, report_reading
+from ledcore.cli.options import dataset_options
+from ledcore.cli.writing import report_reading
 
 
 @click.command()
