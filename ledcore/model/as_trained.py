@@ -13,10 +13,16 @@ from ledcore.dataset import Dataset, subset
 from ledcore.files.datasets.assembly import assembled, opened
 from ledcore.files.sources import Source
 from ledcore.files.tables.table import Table
-from ledcore.model.previews import fingerprints
+from ledcore.model.previews import fingerprint, fingerprints
 from ledcore.model.trained import TrainedModel
 
 _MOST_COLUMNS = 50
+# Those that a guess could give then. The first two are by far the likeliest.
+_ENCODINGS = [
+    *("windows-1252", "utf-8", "windows-1250", "windows-1251", "windows-1253", "windows-1254"),
+    *("windows-1255", "windows-1256", "koi8-r", "cp874", "cp932", "euc-jp", "gb18030", "big5"),
+    "cp949",
+]
 
 
 def read_as_trained(
@@ -36,18 +42,26 @@ def read_as_trained(
         options |= {"values": "counts", "keep_columns": list(model.featuriser.bin_names)}
     elif model.kind == "vectors":
         options["values"] = "vectors"
+    found: Dataset | None = None
     for dataset in _readings(source, options, model):
+        is_spelled_alike = _is_spelled_alike(model, dataset)
         if not removed and len(dataset) == len(model.ids) and dataset.ids != model.ids:
             dataset = _with_ids_of(model, dataset)
         with suppress(InputError):  # vectors of another length
             if model.was_trained_on(dataset.corrected({}, removed)):
-                return _with_labels_of(model, dataset, set(relabelled), set(removed))
-    raise InputError("Its file now reads differently, so train on it again.")
+                found = dataset if is_spelled_alike or found is None else found
+                if is_spelled_alike or dataset.photos:  # photos are too slow to read for names
+                    break
+    if found is None:
+        raise InputError("Its file now reads differently, so train on it again.")
+    return _with_labels_of(model, found, set(relabelled), set(removed))
 
 
 def _readings(source: Source, options: dict[str, Any], model: TrainedModel) -> Iterator[Dataset]:
     """Today's guess, and then with each other encoding, text or id that may have been guessed."""
-    for encoding in ({}, {"encoding": "windows-1252"}, {"encoding": "utf-8"}):
+    mixed: Dataset | None = None  # of a folder, whose files may each have had another encoding
+    for name in [None, *(_ENCODINGS[:2] if model.kind == "photos" else _ENCODINGS)]:
+        encoding = {"encoding": name} if name else {}
         with suppress(InputError):
             found = opened(source, encoding | options)
             others: list[dict[str, str]] = [{}]
@@ -58,7 +72,29 @@ def _readings(source: Source, options: dict[str, Any], model: TrainedModel) -> I
                 others += [{"id_column": id_, "text_column": text} for id_ in ids for text in texts]
             for roles in others:
                 with suppress(InputError):
-                    yield assembled(source, found, encoding | roles | options)
+                    yield (dataset := assembled(source, found, encoding | roles | options))
+                    if dataset.texts and not isinstance(found, Table):
+                        mixed = _with_texts_of(model, mixed or dataset, dataset)
+    if mixed:
+        yield mixed
+
+
+def _is_spelled_alike(model: TrainedModel, dataset: Dataset) -> bool:
+    """Whether the dataset's names have all the letters beyond ASCII that the model's have."""
+    bins = model.featuriser.bin_names if model.kind == "histograms" else []
+    then = "".join([*model.ids, *model.labels, *bins]).casefold()
+    now = "".join([*dataset.ids, *dataset.labels, *(dataset.bin_names or ())]).casefold()
+    return all(map(str.isascii, set(then) - set(now)))
+
+
+def _with_texts_of(model: TrainedModel, dataset: Dataset, other: Dataset) -> Dataset:
+    """`dataset`, with those texts of the `other` reading that are the model's."""
+    assert model.fingerprints is not None
+    known = set(zip(model.ids, model.fingerprints.tolist(), strict=True))
+    theirs = zip(other.ids, other.texts or (), strict=True)
+    right = {id_: text for id_, text in theirs if (id_, fingerprint(text)) in known}
+    texts = zip(dataset.ids, dataset.texts or (), strict=True)
+    return replace(dataset, texts=[right.get(id_, text) for id_, text in texts])
 
 
 def _with_ids_of(model: TrainedModel, dataset: Dataset) -> Dataset:

@@ -6,6 +6,7 @@ import msgspec
 
 from ledcore import Dataset
 from ledcore.base.errors import InputError
+from ledcore.dataset import origin_of
 from ledcore.files.sources import Upload
 from ledcore.model.as_trained import read_as_trained
 from ledcore.model.train_settings import TrainSettings
@@ -52,7 +53,21 @@ def data_of(entry: Entry, model: TrainedModel, source: Entry) -> Dataset:
         except InputError as error:
             text = "An earlier version misread its file, so train on that file again."
             raise InputError(text) from error
-        is_present = recipe.reading == source.read(parsed.READING, dict)
+        is_present = _keep_encoding(source, recipe.reading, dataset)
         parsed.attach(source, entry.id, dataset, is_present=is_present)
     model.schema = dataset.schema
     return dataset
+
+
+def _keep_encoding(source: Entry, then: dict[str, Any], dataset: Dataset) -> bool:
+    """Returns whether the file's corrections are still those of `then`.
+
+    If so, an encoding that today's guess misses joins them. Otherwise her pages would spell the ids
+    and classes in another way than her model and her decisions do.
+    """
+    encoding = origin_of(dataset).options.get("encoding")
+    needed = then | {"encoding": encoding} if encoding else then
+    with source.store.lock:
+        if (present := source.read(parsed.READING, dict)) == then != needed:
+            source.write(parsed.READING, needed)
+    return present in (then, needed)
