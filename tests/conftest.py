@@ -69,6 +69,12 @@ def workspace_of():
 
 
 @pytest.fixture
+def study_of(workspace_of):
+    """`study_of(page)` is the model, with its data, that the page's picker names."""
+    return lambda page: workspace_of(page).shown(page.selectbox[0].value).study
+
+
+@pytest.fixture
 def show_study(workspace_of):
     """`show_study(page, model, dataset)` makes these the user's own. Run the page afterwards."""
     from ledcore.files.sources import Upload

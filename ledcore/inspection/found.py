@@ -71,13 +71,8 @@ class Found(LabelCheck, Duplicates):
 
 def lists_to_show(found: Found) -> dict[str, pd.DataFrame]:
     """An empty list is good news; one that could not be made is left out."""
-    lists = {
-        "suspect_labels": suspects_of(found.suspect_labels),
-        "missing_labels": found.missing_labels,
-        "duplicate_groups": found.duplicate_groups,
-        "outliers": found.outliers,
-        "confused_classes": found.confused_classes,
-    }
+    lists = {stem: getattr(found, stem) for stem in TITLES}
+    lists["suspect_labels"] = suspects_of(found.suspect_labels)
     if found.missing_labels.empty:
         del lists["missing_labels"]
     if found.suspect_labels.empty:

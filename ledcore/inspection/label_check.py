@@ -122,20 +122,18 @@ def check_labels(
     notes = _unchecked(labels, ~is_checked & (labels != UNLABELLED), is_empty)
     tested = np.flatnonzero(is_predicted & is_distinct & (codes >= 0))
     tested = tested[:: 1 + len(tested) * len(classes) // _MOST_FITTED]
+    no_item = np.zeros(len(items), bool)
     if why:
         notes = [f"No label was checked, because the dataset has {why}."]
     elif not _beats_chance(chances[tested], codes[tested]):
-        notes, is_missing = (
-            [_unpredictable(schema.label_column, "no better than chance")],
-            is_missing & False,
-        )
-        is_checked = is_predicted = is_doubtful = has_evidence = is_missing
+        notes = [_unpredictable(schema.label_column, "no better than chance")]
+        is_missing = is_checked = is_predicted = is_doubtful = has_evidence = no_item
     elif not is_doubted[is_checked].any() and not _notices_mistakes(
         chances[tested], predicted.noise
     ):
         if schema.label_is_guessed:
             notes = [_unpredictable(schema.label_column, "too weakly for a wrong one to stand out")]
-            is_checked = is_checked & False
+            is_checked = no_item
         else:
             notes.append("The items predict their labels so weakly that few wrong ones would show.")
     return LabelCheck(

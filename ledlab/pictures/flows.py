@@ -1,6 +1,4 @@
-"""Why two items are near or far, as a sentence, a flow picture and tables."""
-
-from itertools import product
+"""Why two items are near or far, as a sentence, a flow picture and a table of the bins."""
 
 import msgspec
 import numpy as np
@@ -84,16 +82,6 @@ class Swaps:
         return FlowPicture(
             (sources, targets), flows.moved, flows.costs, self.random_cost, chips, more
         )
-
-    def table(self) -> pd.DataFrame:
-        """A row for each line of the picture."""
-        rows = [
-            (*(end.chip.title or end.chip.name for end in ends), *(end.amount for end in ends))
-            for ends in product(*self.picture().sides)
-        ]
-        flows = self.found.flows
-        table = pd.DataFrame(rows, columns=["from", "to", "surplus", "deficit"])
-        return table.assign(round_trip=flows.costs.ravel(), part=flows.parts.ravel())
 
     def table_by_bin(self) -> pd.DataFrame:
         """Every bin that either item fills. The parts of each side add up to the same total."""

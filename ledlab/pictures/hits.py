@@ -145,7 +145,7 @@ class Results:
             given.setdefault(-1 - place if also.itself is None else also.itself, (also, example))
         for row, wanted in sorted(marks.items(), key=lambda mark: not mark[1]):
             given.setdefault(
-                row, (model.resolve(row), ExampleCard(item_card(model, row), wanted, row))
+                row, (model.resolve(row), ExampleCard(_own_card(model, row), wanted, row))
             )
         like, unlike = (
             [q for q, e in given.values() if e.wanted == side] for side in (True, False)
@@ -164,7 +164,7 @@ class Results:
         found = {method: _described(model, hits, card.label) for method, hits in found.items()}
         self.table = pd.concat(found, names=["method"]).reset_index("method").reset_index(drop=True)
 
-        items = {int(row): item_card(model, row) for row in self.table["row"].unique()}
+        items = {int(row): _own_card(model, row) for row in self.table["row"].unique()}
         rows = [
             _method_row(model, method, hits, feedback is not None) for method, hits in found.items()
         ]
@@ -214,11 +214,8 @@ def _method_row(
     known = hits["right"].dropna()
     tally = f"{known.sum()} of {len(known)} right" if len(known) else ""
     if method == BY_EXAMPLES:
-        name, colour, remark = (
-            "With your examples",
-            METHODS["led"].colour,
-            "score: higher is nearer",
-        )
+        name, colour = "With your examples", METHODS["led"].colour
+        remark = "score: higher is nearer"
         shown = [f"{score:.2f}" for score in hits["score"]]
     else:
         name, colour, remark = model.names[method], METHODS[method].colour, ""
@@ -238,7 +235,7 @@ def _shown(distance: float) -> str:
 def _query_card(model: TrainedModel, query: Asked, resolved: Resolved) -> Card:
     itself = resolved.itself
     if isinstance(query.content, int) and itself is not None:
-        return item_card(model, itself)
+        return _own_card(model, itself)
     name, label = query.name, query.label
     if itself is not None:
         name, label = model.ids[itself], label or model.labels[itself]
@@ -249,7 +246,7 @@ def _query_card(model: TrainedModel, query: Asked, resolved: Resolved) -> Card:
     return Card(name or "Your row", label, curves=[_outline(resolved.counts)])
 
 
-def item_card(model: TrainedModel, row: int) -> Card:
+def _own_card(model: TrainedModel, row: int) -> Card:
     name, label = model.ids[row], model.labels[row]
     if model.thumbnails:
         return _photo_card(model, name, label, model.thumbnails[row])

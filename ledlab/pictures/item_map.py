@@ -12,7 +12,7 @@ from PIL import Image, ImageOps
 
 from ledcore.base.arrays import Bools, Floats, Ints, Labels, places_in
 from ledcore.base.colours import GREY
-from ledcore.base.progress import Monitor, Step, silent
+from ledcore.base.progress import Monitor, Step
 from ledcore.files.images import data_url, pixels
 from ledcore.inspection.maps import SHOWN_NEIGHBOURS, ItemMap, legend, name_rows
 from ledcore.model.distances.known_methods import METHODS
@@ -33,17 +33,15 @@ class MapPanel:
 
     title: str
     places: Floats
-    neighbours: Ints | None = None
+    neighbours: Ints
     note: str = ""
     colour: str = ""
 
     @classmethod
-    def of(cls, drawn: ItemMap, rows: Ints | None = None, count: int = 0) -> Self:
-        """If the map's items are only these `rows` of so many, the others lie under the first."""
-        places, near = drawn.places, drawn.neighbourhood.rows
-        if rows is not None:
-            place = places_in(rows, np.arange(count)).clip(min=0)
-            places, near = places[place], rows[near[place]]
+    def of(cls, drawn: ItemMap, rows: Ints, count: int) -> Self:
+        """The map's items are these `rows` of so many. Any others lie under the first."""
+        place = places_in(rows, np.arange(count)).clip(min=0)
+        places, near = drawn.places[place], rows[drawn.neighbourhood.rows[place]]
         return cls(drawn.title, places, near, drawn.note, METHODS[drawn.method].colour)
 
 
@@ -84,10 +82,10 @@ class MapPicture:
         key: str,
         ids: Sequence[str],
         panels: Sequence[MapPanel],
-        texts: Sequence[str] | None = None,
-        thumbnails: Sequence[bytes] | None = None,
-        monitor: Monitor = silent,
-        facets: Mapping[str, Facet] | None = None,
+        texts: Sequence[str] | None,
+        thumbnails: Sequence[bytes] | None,
+        monitor: Monitor,
+        facets: Mapping[str, Facet],
     ) -> None:
         """The user can filter the items by any value of the `facets`."""
         self.key, self.ids, self._places = key, ids, [panel.places for panel in panels]
@@ -99,7 +97,7 @@ class MapPicture:
             "panels": list(map(_panel, panels)),
             "facets": [
                 {"name": name, "values": facet.values, "codes": pack(facet.codes.astype(float))}
-                for name, facet in (facets or {}).items()
+                for name, facet in facets.items()
             ],
         }
 
@@ -152,13 +150,12 @@ class MapPicture:
 
 
 def _panel(panel: MapPanel) -> dict[str, Any]:
-    near = panel.neighbours
     return {
         "title": panel.title,
         "note": panel.note,
         "colour": panel.colour,
         "places": pack(panel.places),
-        "neighbours": None if near is None else pack(near[:, :SHOWN_NEIGHBOURS].astype(float)),
+        "neighbours": pack(panel.neighbours[:, :SHOWN_NEIGHBOURS].astype(float)),
     }
 
 

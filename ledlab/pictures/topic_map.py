@@ -14,20 +14,16 @@ from ledcore.inspection.maps import lay_out
 from ledcore.model.topics.facets import BLANK
 from ledcore.model.topics.named_topics import Topics
 from ledcore.model.topics.survey import Survey
-from ledcore.model.trained import TrainedModel
 from ledlab.pictures.item_map import MapData, MapPanel, MapPicture
 
 TOPICS = "topics"
 
 
-def topic_map(
-    thing: TrainedModel | Topics, colouring: str = TOPICS, selected: Sequence[int] = ()
-) -> MapData:
+def topic_map(topics: Topics, colouring: str, selected: Sequence[int]) -> MapData:
     """For the canvas `item_map`. It sends `Selected` rows, and `Coloured` with a new `colouring`.
 
     The first call for a model draws the map, and later ones only colour it.
     """
-    topics = thing.topics() if isinstance(thing, TrainedModel) else thing
     survey = topics.survey
     if colouring not in (colourings := [TOPICS, *column_colourings(survey)]):
         raise InputError(f"The map is coloured by one of {colourings}, not {colouring!r}.")

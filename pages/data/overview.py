@@ -1,17 +1,19 @@
 """The Data page's three states: an empty uploader, a sample, and a file of the user's."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from ledcore.base.wording import quoted
 from ledcore.dataset import Dataset
 from ledlab.pictures.dataset_preview import class_sizes, headline, spread_rows
-from pages.state import workspace
+from pages.state import parsed, workspace
 from pages.state.model_store import Shown
-from pages.state.store import Entry
+from pages.state.store import Entry, Files
 from pages.state.study import reading_code
 from pages.widgets.kept import kept_caption
 from pages.widgets.layout import show_code
-from pages.widgets.uploads.corrections import Change, Files, kept_reading
+from pages.widgets.uploads.corrections import Change, kept_reading
 from pages.widgets.uploads.dataset_editor import SECOND_FILES, DatasetEditor, files_box, show_items
 
 _FORMATS = {
@@ -41,23 +43,18 @@ def show_sample(shown: Shown) -> None:
 
 
 def show_own(entry: Entry) -> None:
-    work, reading = workspace.current(), kept_reading(entry)
-    save = reading.save
-
     def save_and_show(change: Change) -> None:
-        assert save is not None
-        save(change)
+        entry.update(parsed.READING, dict, change)
         workspace.show(entry.id)  # a model on show was trained on the earlier reading
 
-    reading.save = save_and_show
-    kept = work.kept_dataset(entry)
+    reading, kept = replace(kept_reading(entry), save=save_and_show), parsed.kept_dataset(entry)
     editor = DatasetEditor(entry.source, reading, dataset=kept)
     with st.container():
         if (dataset := editor.read()) is None:
             editor.show_refusal()
         else:
             if kept is None:
-                work.keep_dataset(entry, dataset)
+                parsed.keep_dataset(entry, dataset)
             _summary(dataset)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -92,7 +89,7 @@ def show_own(entry: Entry) -> None:
         editor.show_notes()
         if not dataset.notes and not dataset.skipped:
             st.text(f"It read all of {quoted(dataset.name)}, and had nothing to change.")
-    show_code(f"{reading_code(dataset, None)}print(len(dataset), dataset.schema)")
+    show_code(f"{reading_code(dataset)}print(len(dataset), dataset.schema)")
 
 
 def _lacks_labels(dataset: Dataset | None, editor: DatasetEditor) -> bool:

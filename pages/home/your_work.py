@@ -59,7 +59,7 @@ def open_as(entry: Entry, kind: Kind) -> None:
     if kind != entry.kind:
         work = workspace.current()
         old, entry = entry, work.add(kind, entry.source, entry.name)
-        if not old.holds_work() and not work.models_of(old):
+        if not old.holds_work() and not work.models_of(old.id):
             workspace.delete(old)
     open_entry(entry)
 
@@ -134,7 +134,7 @@ def _delete(entry: Entry) -> None:
         warning = "This cannot be undone."
         if entry.kind == "dataset":
             warning += " Your decisions about its items go with it."
-            if models := workspace.current().models_of(entry):
+            if models := workspace.current().models_of(entry.id):
                 warning += f" What you trained on it ({counted(len(models), 'model')}) stays."
         elif entry.kind in ("points", "tracks"):
             warning += " The scenes that you made with them go too."

@@ -9,6 +9,7 @@ from pages.inspect.queues import Queues
 from pages.state import workspace
 from pages.state.study import Study
 from pages.widgets.decisions import Decisions
+from pages.widgets.downloads import download_file
 from pages.widgets.layout import tabs
 from pages.widgets.notices import input_errors, show_notes
 
@@ -93,6 +94,4 @@ def _offer_downloads(found: Inspection, decisions: Decisions) -> None:
         files = files_of(found, all_files=True)
         with st.container(gap=None):
             for name in filter(files.__contains__, _FILES):
-                st.download_button(
-                    _FILES[name], files[name], name, on_click="ignore", icon=icon, type="tertiary"
-                )
+                download_file(_FILES[name], files[name], name, type="tertiary")

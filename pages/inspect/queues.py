@@ -54,10 +54,8 @@ class Queues:
         def unsettled(lines: pd.DataFrame) -> pd.DataFrame:
             return lines.loc[[self.keys[row] not in settled for row in lines.index]]
 
-        likely, doubtful = (
-            unsettled(table),
-            unsettled(found._doubtful[: None if is_suspects else 0]),
-        )
+        likely = unsettled(table)
+        doubtful = unsettled(found._doubtful) if is_suspects else likely[:0]
         sure = likely[likely.index.isin(found.sure_corrections.index)]
         wants_doubtful = Choice("inspect/doubtful", table.empty, of=self.study.id)
         waiting = pd.concat([likely, doubtful]) if wants_doubtful.value else likely
@@ -140,10 +138,8 @@ class Queues:
         return Case(cards, group_heading(members), actions=[keep_all])
 
     def _show_outliers(self, table: pd.DataFrame) -> None:
-        pages, settled = (
-            card_list("outliers", self.study.id),
-            self.decisions.review.settled("outlier"),
-        )
+        pages = card_list("outliers", self.study.id)
+        settled = self.decisions.review.settled("outlier")
         waiting = [(self.keys[row], line) for row, line in table.iterrows()]
         waiting = [(item, line) for item, line in waiting if item not in settled]
         cases = []

@@ -1,13 +1,15 @@
 """What makes up a hit's distance."""
 
 import weakref
+from functools import partial
 
 import streamlit as st
 
 from ledcore.base.arrays import Matrix
 from ledcore.files.images import data_url
+from ledcore.model.swaps import swap_table
 from ledcore.model.trained import TrainedModel
-from ledlab.pictures.flows import Regions, Swaps
+from ledlab.pictures.flows import TOP, Regions, Swaps
 from pages.state.remembering import remembered
 from pages.widgets.canvas_host import show_canvas
 from pages.widgets.downloads import download_table
@@ -24,7 +26,8 @@ def show_explanation(model: TrainedModel, counts_a: Matrix, counts_b: Matrix) ->
         "Thicker lines move more, and greener ones cost less. Point at either end to see its lines."
     )
     with st.container(horizontal=True):
-        download_table(swaps.table, "flows", key="flows", label="Download the flows")
+        flows = partial(swap_table, swaps.found, swaps.bins.names, TOP)
+        download_table(flows, "flows", key="flows", label="Download the flows")
         label = "Download every difference"
         download_table(swaps.table_by_bin, "differences", key="differences", label=label)
 

@@ -4,9 +4,8 @@ import streamlit as st
 
 from ledcore.model.prediction.new_items import can_predict
 from pages.retrieve.prediction import show_batch, show_prediction
-from pages.retrieve.query import choose_query, has_encoder, take_handed_item
+from pages.retrieve.query import choose_query, has_encoder
 from pages.retrieve.search_view import show_hits
-from pages.state.controls import Choice
 from pages.widgets.layout import heading, tabs
 from pages.widgets.notices import input_errors, notice
 from pages.widgets.studies import require_study
@@ -17,8 +16,6 @@ heading(
     "**+** or **−** to steer the search.",
 )
 study = require_study(prefer="photos")
-if take_handed_item(study):
-    Choice("retrieve/tab", "").set("search")
 search, batch = tabs("retrieve", {"search": "Search", "batch": "Label a new file"}).values()
 
 if search.open:

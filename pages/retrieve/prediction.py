@@ -14,7 +14,8 @@ from ledcore.model.trained import TrainedModel
 from ledlab.pictures.hits import Asked
 from ledlab.pictures.literal import in_markdown
 from pages.state.remembering import remembered
-from pages.state.study import Study
+from pages.state.study import Study, reading_call
+from pages.widgets.downloads import download_file
 from pages.widgets.jobs import run_job
 from pages.widgets.layout import show_code
 from pages.widgets.notices import show_notes
@@ -64,12 +65,9 @@ def show_batch(study: Study) -> None:
         if (table := run_job("Labelling", partial(model.predict, dataset), key=key)) is None:
             return
         _show_labels(model, dataset, table, key)
-    reading = dataset.origin.options if dataset.origin else {}
-    options = "".join(
-        f", {key}={getattr(value, 'name', value)!r}" for key, value in reading.items()
-    )
-    new_items = f"new_items = ledcore.read_dataset({dataset.name!r}{options})"
-    show_code(f"{study.code()}{new_items}\nprint(model.predict(new_items))")
+    column = dataset.schema.text_column  # the model chose it, and `read_dataset` has no model
+    call = reading_call(dataset, text_column=column) if column else reading_call(dataset)
+    show_code(f"{study.code()}new_items = {call}\nprint(model.predict(new_items))")
 
 
 def _show_labels(model: TrainedModel, dataset: Dataset, table: pd.DataFrame, key: object) -> None:
@@ -79,14 +77,8 @@ def _show_labels(model: TrainedModel, dataset: Dataset, table: pd.DataFrame, key
     labelled = remembered("retrieve/labelled", key, lambda: with_predictions(dataset, table))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(summary, width="content")
-        st.download_button(
-            "Download your file with the labels",
-            labelled.data,
-            labelled.name,
-            on_click="ignore",
-            type="primary",
-            icon=":material/download:",
-        )
+        title = "Download your file with the labels"
+        download_file(title, labelled.data, labelled.name, type="primary")
     show_notes(labelled.notes)
     _show_table(model, dataset, table)
 

@@ -13,7 +13,6 @@ from ledcore.files.images import data_url
 from ledcore.files.sources import Upload
 from ledcore.model.trained import TrainedModel
 from ledlab.pictures.hits import Asked, Chosen, Strip
-from pages.state import workspace
 from pages.state.controls import Choice
 from pages.state.study import Study
 from pages.widgets.canvas_host import show_canvas
@@ -28,14 +27,6 @@ MODES = {
     "vectors": {"pick": "Pick a row", "id": "By id"},
 }
 STRIP, MOST_LISTED = 9, 500
-
-
-def take_handed_item(study: Study) -> bool:
-    """Whether another page has just sent an item, which then is the query."""
-    if (row := workspace.handed_item(study)) is not None:
-        Choice("retrieve/mode", "", of=study.id).set("pick")
-        Choice("retrieve/row", 0, of=study.id).set(row)
-    return row is not None
 
 
 def choose_query(study: Study) -> Asked | None:

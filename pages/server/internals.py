@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import cast
 
-from streamlit import config, runtime
+from streamlit import get_option, runtime
 from streamlit.components.v1 import declare_component
 from streamlit.delta_generator import DeltaGenerator as DeltaGenerator
 from streamlit.proto.BackMsg_pb2 import BackMsg as BackMsg  # the benchmarks play a browser
@@ -16,10 +16,12 @@ from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileMan
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.web.server import server_util
 
+WEBSOCKET_PATH = "/_stcore/stream"
+
 
 def address() -> str:
     """The app's URL, with the port that the server has found free."""
-    return server_util.get_url(config.get_option("browser.serverAddress"))
+    return server_util.get_url(get_option("browser.serverAddress"))
 
 
 def serve_folder(name: str, folder: Path) -> str:

@@ -14,6 +14,7 @@ Result = TypeVar("Result")
 # Each job uses every core. A second worker lets short jobs pass a long one.
 WORKERS = 2
 MAX_WAITING = 100
+OUT_OF_MEMORY = "The server ran out of memory. Try fewer items or bins."
 
 
 class Job(Generic[Result]):
@@ -39,7 +40,7 @@ class Job(Generic[Result]):
         except InputError as error:
             self.error = error.message
         except MemoryError:
-            self.error = "The server ran out of memory. Try fewer items or bins."
+            self.error = OUT_OF_MEMORY
         except Exception:
             logging.getLogger(__name__).exception("%s failed", self.name)
             self.error = f"{self.name} failed because of a fault in LED Lab. Its log has details."

@@ -78,7 +78,7 @@ def check_requests(app: ASGIApp) -> ASGIApp:
             return
         headers, is_http = Headers(scope=scope), scope["type"] == "http"
         refused, answer = refusal(headers, hosts, origins), app
-        if not refused and scope["path"].endswith("/_stcore/stream"):
+        if not refused and scope["path"].endswith(internals.WEBSOCKET_PATH):
             lost_websocket = headers.get("host") if is_http else None
             if is_http:
                 refused = _NO_WEBSOCKET, 426

@@ -17,7 +17,7 @@ import streamlit as st
 
 import ledcore
 from ledcore.base.errors import InputError
-from ledcore.base.progress import Monitor, Step, silent
+from ledcore.base.progress import Monitor, Step
 from ledcore.base.wording import quoted
 from ledcore.features.encoders.vector_store import vectors_kept_in
 from ledcore.files.sources import Upload
@@ -65,10 +65,10 @@ class Shown:
     def dataset_id(self) -> str:
         return self.entry.id if self.entry else self.sample or ""
 
-    def dataset(self, monitor: Monitor = silent) -> "Dataset":
+    def dataset(self) -> "Dataset":
         """As it is read at present, which a model on show may predate. Raises InputError."""
         if self.entry:
-            return parsed.dataset_of(self.entry, monitor)
+            return parsed.dataset_of(self.entry)
         if self.sample:
             return sample_dataset(self.sample)
         raise InputError(f"The data of {quoted(self.name)} is not here. Add it on Data.")
@@ -124,20 +124,8 @@ class ModelStore(Store):
         if (source := self.entry(entry.manifest.dataset)) and source.kind == "dataset":
             parsed.detach(source, entry.id)
 
-    def dataset(self, entry: Entry, monitor: Monitor = silent) -> "Dataset":
-        return parsed.dataset_of(entry, monitor)
-
-    def kept_dataset(self, entry: Entry) -> "Dataset | None":
-        return parsed.kept_dataset(entry)
-
-    def keep_dataset(self, entry: Entry, dataset: "Dataset") -> None:
-        parsed.keep_dataset(entry, dataset)
-
-    def models(self) -> dict[str, str]:
-        return self.names("model")
-
-    def models_of(self, dataset: Entry) -> list[Entry]:
-        return [entry for entry in self.entries("model") if entry.manifest.dataset == dataset.id]
+    def models_of(self, dataset_id: str) -> list[Entry]:
+        return [entry for entry in self.entries("model") if entry.manifest.dataset == dataset_id]
 
     def latest_models(self) -> dict[str, str]:
         """By the datasets' ids, the last model of each that is of its present reading."""
@@ -197,7 +185,7 @@ class ModelStore(Store):
         if source.kind == "dataset" and study.as_read is not None:
             parsed.attach(source, study.id, study.as_read)
         with self.lock:
-            name = f"{source.name}, run {len(self.models_of(source)) + 1}"
+            name = f"{source.name}, run {len(self.models_of(source.id)) + 1}"
             entry = self.create(study.id, "model", name, file.getvalue(), states, **fields)
         if source.exists():
             self._held(entry, lambda: replace(study, name=entry.name, file_name=file_name))

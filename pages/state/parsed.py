@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 import ledcore
 from ledcore.base.errors import InputError
-from ledcore.base.progress import Monitor, silent
+from ledcore.base.progress import silent
 from pages.state.heavy import with_room
 from pages.state.store import Entry
 
@@ -47,14 +47,14 @@ def kept_dataset(entry: Entry) -> "Dataset | None":
     return None
 
 
-def dataset_of(entry: Entry, monitor: Monitor = silent) -> "Dataset":
+def dataset_of(entry: Entry) -> "Dataset":
     """As it is read at present. InputError if the reader refuses it or has a question."""
     if (dataset := kept_dataset(entry)) is not None:
         return dataset
     with entry.store.lock:
         stamp, options = entry.stamp(READING), entry.read(READING, dict)
     read = partial(ledcore.read_dataset, entry.source, **options)
-    dataset = with_room("Reading", lambda report: read(monitor=report), entry.source)(monitor)
+    dataset = with_room("Reading", lambda _: read(), entry.source)(silent)
     _keep(entry, dataset, stamp)
     return dataset
 

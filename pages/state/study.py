@@ -81,11 +81,17 @@ class Study:
 
 def reading_code(dataset: "Dataset", sample: str | None = None) -> str:
     """Lines of Python that leave `dataset`, as it was read, in a variable of that name."""
+    return f"import ledcore\n\ndataset = {reading_call(dataset, sample)}\n"
+
+
+def reading_call(dataset: "Dataset", sample: str | None = None, **further: str) -> str:
+    """The call that reads `dataset`, with its corrections and any `further` options."""
+    options = {**further, **(dataset.origin.options if dataset.origin else {})}
     arguments = [_path_code(SAMPLES[sample].path if sample else dataset.name)] + [
         f"{name}={_path_code(value.name) if isinstance(value, Upload) else repr(value)}"
-        for name, value in (dataset.origin.options if dataset.origin else {}).items()
+        for name, value in options.items()
     ]
-    return f"import ledcore\n\ndataset = ledcore.read_dataset({', '.join(arguments)})\n"
+    return f"ledcore.read_dataset({', '.join(arguments)})"
 
 
 def _path_code(name: str) -> str:

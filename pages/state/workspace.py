@@ -9,7 +9,6 @@ from typing import Any
 import streamlit as st
 
 from ledcore.base.errors import InputError
-from ledcore.base.messages import Message
 from ledcore.base.wording import quoted
 from pages.server import visitors
 from pages.server.folder import ENTRY_ID
@@ -22,7 +21,6 @@ from pages.state.study import SAMPLES, Study
 _SHOWN = "model"  # the choice of the histogram pages, which may also be a dataset or a sample
 _AWAITED = "next model"  # the run whose model this tab will show
 _UPLOADING = "wants upload"
-_HANDED = "handed item"
 
 
 def current() -> ModelStore:
@@ -82,7 +80,7 @@ def shown_id() -> str:
         note(_AWAITED, None)
     id = noted(_SHOWN) or ""
     if id and id not in SAMPLES and id not in work.names("dataset", "model"):
-        id = _in_place_of(None)
+        id = _in_place_of_lost()
         instead = quoted(work.names("dataset", "model")[id]) if id else "A sample"
         work.warn(f"What you had open can no longer be found. {instead} is shown instead.")
         note(_SHOWN, id)
@@ -112,31 +110,21 @@ def delete(entry: Entry) -> None:
         return
     st.session_state.pop(f"{CHOICES}{entry.id}", None)
     if entry.kind != "sample" and noted(_SHOWN) == entry.id:
-        note(_SHOWN, _in_place_of(entry))
+        note(_SHOWN, _in_place_of_lost(entry.manifest.dataset))
     elif entry.kind in ("points", "tracks") and noted(entry.kind) == entry.id:
         note(entry.kind, None)
 
 
-def _in_place_of(entry: Entry | None) -> str:
+def _in_place_of_lost(its_dataset: str = "") -> str:
     """A deleted model's dataset, or else the user's latest work: hers comes before a sample."""
     own = current().names("dataset", "model")
-    is_left = entry is not None and entry.manifest.dataset in own
-    return entry.manifest.dataset if entry and is_left else next(iter(own), "")
+    return its_dataset if its_dataset in own else next(iter(own), "")
 
 
 def open_in_retrieve(study: Study, row: int) -> None:
-    """Go to Retrieve, with this item of `study` as the query."""
-    st.session_state[_HANDED] = study.id, study.model.ids[row], int(row)
+    """Go to Retrieve, with its choices set so that this item of `study` is the query."""
     note(_SHOWN, study.id)
+    note("retrieve/tab", "search")
+    note("retrieve/mode", "pick", study.id)
+    note("retrieve/row", int(row), study.id)
     st.switch_page("pages/retrieve/page.py")
-
-
-def handed_item(study: Study) -> int | None:
-    """The row in `study` of the item that `open_in_retrieve` sent, once."""
-    if _HANDED not in st.session_state:
-        return None
-    study_id, item, row = st.session_state.pop(_HANDED)
-    if study_id != study.id:
-        announce(Message(f"The model that held {quoted(item)} is no longer here.", "warning"))
-        st.rerun()
-    return row

@@ -1,6 +1,6 @@
 """The settings of the next run, which the controls show and change."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -41,11 +41,6 @@ class Draft:
 
     def bound(self, name: str) -> dict[str, Any]:
         return self.bind(name, self[name], lambda value: self.set(**{name: value}))
-
-    def choice(self, name: str, label: str, titles: Mapping[Any, str], **options: Any) -> None:
-        """A box for the setting `name`, unless the `options` bind it to something else."""
-        options = options if "key" in options else options | self.bound(name)
-        st.selectbox(label, titles, format_func=titles.__getitem__, **options)
 
     def file(self, name: str, label: str, check: Callable[[Upload], object], **reset: Any) -> None:
         """A file that stays until the user removes it. `check` refuses a bad one by raising."""

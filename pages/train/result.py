@@ -15,7 +15,7 @@ from pages.server.job_queue import Job
 from pages.state.model_store import MODEL_SUFFIX
 from pages.state.study import Study
 from pages.widgets.charts import show_chart
-from pages.widgets.downloads import download_table
+from pages.widgets.downloads import download_file, download_table
 from pages.widgets.kept import small_print
 from pages.widgets.notices import notice, show_notes
 
@@ -143,14 +143,9 @@ def _download_model(study: Study) -> None:
             model.save(file := io.BytesIO(), previews=with_previews)
             return file
 
-        button.download_button(
-            "Download the model and its training data",
-            model_file,
-            study.file_name or f"sample-{study.id}{MODEL_SUFFIX}",
-            "application/octet-stream",
-            on_click="ignore",
-            icon=":material/download:",
-        )
+        name = study.file_name or f"sample-{study.id}{MODEL_SUFFIX}"
+        with button:
+            download_file("Download the model and its training data", model_file, name)
         numbers = "histogram" if model.featuriser.vectors is None else "vector"
         held = f"the name, label and {numbers} of {counted(len(model.ids), 'item')}"
         if with_previews:

@@ -1,6 +1,7 @@
 """The controls of a training run, and its button."""
 
 import weakref
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -165,6 +166,10 @@ def _memory_notice(dataset: Dataset, features: FeatureSettings) -> bool:
     return True
 
 
+def _select(label: str, titles: Mapping[Any, str], **options: Any) -> None:
+    st.selectbox(label, titles, format_func=titles.__getitem__, **options)
+
+
 def _feature(draft: Draft, dataset: Dataset) -> None:
     if len(titles := offered(dataset)) < 2:
         return
@@ -176,7 +181,7 @@ def _feature(draft: Draft, dataset: Dataset) -> None:
         draft.set(features=FeatureSettings(), **{field: "auto" if is_usual else name})
 
     bound = draft.bind("feature", name, record)
-    draft.choice("feature", "Features", titles, width=300, help=HELP["feature"], **bound)
+    _select("Features", titles, width=300, help=HELP["feature"], **bound)
 
 
 def _encoder(draft: Draft, dataset: Dataset) -> str | None:
@@ -201,7 +206,7 @@ def _tree(draft: Draft, bins: list[str]) -> None:
         label, usual = "A Newick file, or a QIIME 2 tree", USUAL["tree_lengths"]
         draft.file("tree", label, lambda file: read_tree(file).pruned(bins), tree_lengths=usual)
         if draft["tree"]:
-            draft.choice("tree_lengths", "Branch lengths", TREE_LENGTHS)
+            _select("Branch lengths", TREE_LENGTHS, **draft.bound("tree_lengths"))
 
 
 def _advanced(draft: Draft, dataset: Dataset, options: tuple[str, ...], has_labels: bool) -> None:
@@ -235,13 +240,13 @@ def _advanced(draft: Draft, dataset: Dataset, options: tuple[str, ...], has_labe
 
     with st.grid(2, min_column_width=200):
         bound = draft.bind("solver", draft["solver"], choose_solver)
-        draft.choice("solver", "Solver", SOLVERS, help=HELP["solver"], **bound)
-        draft.choice("form", "Form of the distance", FORMS, help=HELP["form"])
+        _select("Solver", SOLVERS, help=HELP["solver"], **bound)
+        _select("Form of the distance", FORMS, help=HELP["form"], **draft.bound("form"))
     if draft["solver"] != "tree":
         with st.grid(3, min_column_width=150):
             for name, (label, bounds) in PAPER_NUMBERS.items():
                 st.number_input(label, help=HELP.get(name), **bounds, **draft.bound(name))
-            draft.choice("init", "Start from", STARTS)
+            _select("Start from", STARTS, **draft.bound("init"))
 
 
 def _vocabulary(draft: Draft) -> None:
@@ -249,7 +254,7 @@ def _vocabulary(draft: Draft) -> None:
     shown = "some" if isinstance(size, int) else size or "all"
     bound = draft.bind("vocabulary", shown, lambda kind: draft.set(vocabulary_size=sizes[kind]))
     with st.container(horizontal=True):
-        draft.choice("", "Vocabulary", VOCABULARIES, width=270, help=HELP["vocabulary"], **bound)
+        _select("Vocabulary", VOCABULARIES, width=270, help=HELP["vocabulary"], **bound)
         if shown == "some":
             st.number_input("How many words", 2, step=500, **draft.bound("vocabulary_size"))
 
@@ -265,7 +270,7 @@ def _stop_words(draft: Draft) -> None:
         draft.set(stop_words=tuple(typed.replace(",", " ").split()))
 
     with st.container(horizontal=True):
-        draft.choice("", "Stop words", STOP_WORDS, width=270, help=HELP["stop_words"], **bound)
+        _select("Stop words", STOP_WORDS, width=270, help=HELP["stop_words"], **bound)
         if shown == "own":
             st.text_input("Words to leave out", **draft.bind("own words", " ".join(words), record))
 
@@ -303,4 +308,4 @@ def _hold_out(draft: Draft, dataset: Dataset) -> None:
         draft.set(own_split=is_own, hold_out=USUAL["hold_out"] if is_own else float(share))
 
     bound = draft.bind("share", OWN_SPLIT if draft["own_split"] else draft["hold_out"], record)
-    draft.choice("", "Hold out for the test", shares, help=HELP["hold_out"], **bound)
+    _select("Hold out for the test", shares, help=HELP["hold_out"], **bound)

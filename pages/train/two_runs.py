@@ -16,7 +16,7 @@ from pages.widgets.notices import notice
 
 def show_comparison(study: Study) -> None:
     work = workspace.current()
-    names = work.models()
+    names = work.names("model")
     if study.sample:
         names[study.sample] = SAMPLES[study.sample].title
     names.pop(study.id, None)
@@ -27,10 +27,8 @@ def show_comparison(study: Study) -> None:
         )
         return
     # Runs on the same data come first, since only their scores can be compared.
-    same_data = {
-        entry.id for entry in work.entries("model") if entry.manifest.dataset == study.dataset_id
-    }
-    order = sorted(names, key=lambda id: id not in {*same_data, study.sample})
+    same_data = {study.sample, *(entry.id for entry in work.models_of(study.dataset_id))}
+    order = sorted(names, key=lambda id: id not in same_data)
     other = Choice("train/compare", order[0], of=study.id, among=order)
     st.selectbox("Compare with", order, format_func=names.__getitem__, width=320, **other.bound())
     _show_pair(study, work.study(other.value))

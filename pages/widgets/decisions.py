@@ -20,7 +20,7 @@ from ledlab.pictures.cards import Action, Case, Cases, ItemCard, action, item_ca
 from pages.state.controls import Choice
 from pages.state.store import Entry
 from pages.widgets.card_list import CardList, Handlers, card_list, show_whole_item
-from pages.widgets.downloads import download_table
+from pages.widgets.downloads import download_file, download_table
 from pages.widgets.notices import input_errors, show_notes
 
 _STATE = "decisions"
@@ -95,8 +95,8 @@ class Decisions:
         label = label if label in self.classes else spellings.get(label.casefold(), label)
         self.decide(Decision(item, "label", label) for item in items if item in self.row_of)
 
-    def undo(self, event: Undone | None = None) -> None:
-        if event is None or (item := event.item) is None:
+    def undo(self, event: Undone) -> None:
+        if (item := event.item) is None:
             self._change(Review.without_last_step)
         else:
             self._change(lambda review: review.without(item, event.finding))
@@ -141,16 +141,10 @@ class Decisions:
         items = [item for item in items if item not in self.removed]
         rows = [self.row_of[item] for item in items]
         key = "L" if len(items) == 1 else ""
-        cases = [
-            Case(
-                [
-                    self.card(
-                        item, actions=[other_label(item, "Label…", key), removal(item, "label")]
-                    )
-                ]
-            )
-            for item in pages.on_page(items)
-        ]
+        cases = []
+        for item in pages.on_page(items):
+            own = [other_label(item, "Label…", key), removal(item, "label")]
+            cases.append(Case([self.card(item, actions=own)]))
         sizes = pd.Series(self.labels[rows]).value_counts().drop("", errors="ignore").head(3)
         mix = "".join(f" · {size:,} {label}" for label, size in sizes.items() if len(items) > 1)
         actions = [action("Close", SelectionClosed(), "C")]
@@ -221,10 +215,7 @@ class Decisions:
                     as_read, **options | {"suffix": PurePath(file.name).suffix}
                 ).data
 
-            icon = ":material/download:"
-            st.download_button(
-                title, latest, file.name, key=key, on_click="ignore", icon=icon, type="primary"
-            )
+            download_file(title, latest, file.name, key=key, type="primary")
             show_notes(file.notes)
 
     def show_log_download(self) -> None:

@@ -1,6 +1,7 @@
-"""The one way a table leaves the app."""
+"""The one way a table leaves the app, and the button for any file."""
 
 from collections.abc import Callable
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -10,6 +11,12 @@ from ledcore.files.exports import csv_bytes, fits_sheet, xlsx_bytes
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
+def download_file(label: str, data: Any, name: str, **options: Any) -> None:
+    """A click runs no page. A callable as `data` runs on another thread, with no session state."""
+    options = {"icon": ":material/download:", **options}
+    st.download_button(label, data, name, on_click="ignore", **options)
+
+
 def download_table(
     table: pd.DataFrame | Callable[[], pd.DataFrame],
     file_stem: str,
@@ -17,31 +24,15 @@ def download_table(
     key: str,
     label: str = "Download",
 ) -> None:
-    """Offer `table`, without its index, as CSV and for Excel. Nothing is built until a click.
-
-    A callable runs on another thread, where it cannot use `st.session_state`.
-    """
+    """Offer `table`, without its index, as CSV and for Excel. Nothing is built until a click."""
 
     def frame() -> pd.DataFrame:
         return table() if callable(table) else table
 
     with st.container(horizontal=True, vertical_alignment="center", gap="small", width="content"):
-        st.download_button(
-            label,
-            lambda: csv_bytes(frame()),
-            f"{file_stem}.csv",
-            "text/csv",
-            key=key,
-            on_click="ignore",
-            icon=":material/download:",
+        download_file(
+            label, lambda: csv_bytes(frame()), f"{file_stem}.csv", mime="text/csv", key=key
         )
         if callable(table) or fits_sheet(table):
-            st.download_button(
-                "for Excel",
-                lambda: xlsx_bytes(frame()),
-                f"{file_stem}.xlsx",
-                _XLSX,
-                key=f"{key}-xlsx",
-                on_click="ignore",
-                type="tertiary",
-            )
+            look = {"mime": _XLSX, "key": f"{key}-xlsx", "type": "tertiary", "icon": None}
+            download_file("for Excel", lambda: xlsx_bytes(frame()), f"{file_stem}.xlsx", **look)

@@ -1,4 +1,4 @@
-"""What every page sits in: the tab's icon, the logo, the margins notices and errors."""
+"""What every page sits in: the tab's icon, the logo, the margins, notices and errors."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +9,7 @@ import streamlit as st
 
 from ledcore.base.errors import InputError
 from pages.server import visitors
+from pages.server.job_queue import OUT_OF_MEMORY
 from pages.state import workspace
 from pages.state.announcements import take_announcements
 from pages.widgets.notices import notice
@@ -78,7 +79,7 @@ def show_error(error: Exception) -> bool:
     if isinstance(error, InputError):
         notice(error.message, "error")
     elif isinstance(error, MemoryError):
-        notice("The server ran out of memory. Try fewer items or bins.", "error")
+        notice(OUT_OF_MEMORY, "error")
     else:
         st.exception(Fault("LED Lab could not draw this page. Your work is unchanged."))
     return True

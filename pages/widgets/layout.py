@@ -9,7 +9,7 @@ from typing import Any
 import streamlit as st
 
 from pages.server.internals import DeltaGenerator
-from pages.state.controls import Choice
+from pages.state.controls import Choice, bind
 
 PAGE = "page"  # in the session: the folder of the page on show
 _CAN_PRESENT = "can present"
@@ -64,12 +64,10 @@ def tabs(key: str, titles: Mapping[str, str] | Sequence[str], of: str = "") -> d
     named = dict(titles) if isinstance(titles, Mapping) else {title: title for title in titles}
     names, widget = {title: name for name, title in named.items()}, f"{key}/tab"
     choice = Choice(widget, next(iter(named)), of=of, among=named)
-    st.session_state[widget] = named[choice.value]
-
-    def record() -> None:
-        choice.set(names.get(st.session_state[widget], choice.value))
-
-    return dict(zip(named, st.tabs(list(names), key=widget, on_change=record), strict=True))
+    binding = bind(
+        widget, named[choice.value], lambda title: choice.set(names.get(title, choice.value))
+    )
+    return dict(zip(named, st.tabs(list(names), **binding), strict=True))
 
 
 @contextmanager

@@ -14,7 +14,6 @@ from pages.widgets.layout import in_view
 from pages.widgets.notices import input_errors, notice
 from pages.widgets.picker import pick
 
-ON_SHOW = "study"
 _UNDER_WAY = "runs under way"
 _SAMPLES = {key: f"{key} ({sample.about})" for key, sample in SAMPLES.items()}
 
@@ -35,7 +34,6 @@ def choose_data(prefer: str = "texts") -> Shown:
             shown = work.shown(id)
         if shown.study and shown.study.missing:
             st.text(f"Only the model is here. {shown.study.missing}")
-    st.session_state[ON_SHOW] = shown.study
     return shown
 
 

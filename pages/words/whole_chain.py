@@ -25,12 +25,11 @@ def show_tree(selection: PickedBins) -> None:
         f"This branch holds **{tree.sizes[node]:,} of {bins.counted(tree.n_bins)}**. Those "
         "that join further right are more alike. Click a row to open it."
     )
+    focus = literal.in_markdown(bins.short[selection.focus])
     moves = {
         "Whole tree": tree.root,
         "Wider": tree.enclosing(node, ZOOM * int(tree.sizes[node])),
-        f"Around {literal.in_markdown(bins.short[selection.focus])}": tree.enclosing(
-            selection.focus, 8
-        ),
+        f"Around {focus}": tree.enclosing(selection.focus, 8),
     }
     with st.container(horizontal=True):
         for label, target in moves.items():
@@ -53,7 +52,7 @@ def show_walk(selection: PickedBins, k: int, outgoing: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         start, goal = (
             st.selectbox(label, options, index, format_func=bins.short.__getitem__, help=hint)
-            for index, label in enumerate(["From", "To"])
+            for label, index in [("From", 0), ("To", min(1, len(options) - 1))]
         )
         selection.walks += st.button("Walk again", icon=":material/casino:")
     if start == goal:

@@ -42,7 +42,7 @@ def test_a_dataset_opens_on_data_with_its_reading_flags(ledlab, tmp_path, worksp
     page = opened("Data")
     assert [entry.name for entry in workspace_of(page).entries()] == ["notes.csv"]
     work = workspace_of(page)
-    assert set(work.dataset(work.entries()[0]).labels) == {"x", "y"}
+    assert set(work.shown(work.entries()[0].id).dataset().labels) == {"x", "y"}
 
 
 def test_only_the_owner_gets_the_file(ledlab, tmp_path, run_page, workspace_of):
@@ -52,10 +52,10 @@ def test_only_the_owner_gets_the_file(ledlab, tmp_path, run_page, workspace_of):
     assert workspace_of(opened("Lines and planes")).entries()[0].kind == "points"
 
 
-def test_a_model_opens_on_train_whatever_its_name(ledlab, toy_datasets):
+def test_a_model_opens_on_train_whatever_its_name(ledlab, toy_datasets, study_of):
     ledcore.train(toy_datasets["texts"]).save("last week.zip")
     assert ledlab("open", "last week.zip").exit_code == 0
-    assert opened("Train").session_state["study"].name == "last week.zip"
+    assert study_of(opened("Train")).name == "last week.zip"
 
 
 def test_work_goes_to_the_folder_that_is_named(ledlab, tmp_path):

@@ -3,6 +3,7 @@ import pytest
 import ledcore
 from ledcore import sample_path
 from ledcore.files.sources import Upload
+from pages.state.parsed import kept_dataset
 
 AMBIGUOUS = b"Survey\n\nlabel;a;b;age\nx;1,234;2;30\ny;3;4;50\ny;0;0;0\n"
 KEY = "dataset/reading"
@@ -19,7 +20,7 @@ def page(run_page):
 def kept(page, workspace_of):
     """The dataset that the other pages would get for the newest upload."""
     work = workspace_of(page)
-    return lambda: work.kept_dataset(work.entries("dataset")[0])
+    return lambda: kept_dataset(work.entries("dataset")[0])
 
 
 def upload(page, name, data, box="data/file"):

@@ -37,7 +37,7 @@ def test_the_shown_code_prints_the_topics_on_screen(run_page, run_shown_code, ca
     assert len(lines) > 1 and all(f"{line['figure']}  {line['name']}" in printed for line in lines)
 
 
-def test_answers_never_overwrite_a_guessed_column_and_train_a_model(explore):
+def test_answers_never_overwrite_a_guessed_column_and_train_a_model(explore, study_of):
     rng, codes = np.random.default_rng(0), np.arange(60) % 2
     texts = [" ".join(f"w{code}x{n}" for n in rng.integers(20, size=10)) for code in codes]
     table = pd.DataFrame({"message": texts, "channel": rng.choice(["mail", "chat"], 60)})
@@ -55,7 +55,7 @@ def test_answers_never_overwrite_a_guessed_column_and_train_a_model(explore):
     assert read_dataset(file).labels.tolist() == answers
 
     next(button for button in page.button if button.label == "Train on them").click().run().run()
-    assert page.session_state["study"].model.labels.tolist() == answers
+    assert study_of(page).model.labels.tolist() == answers
 
 
 @pytest.mark.parametrize("texts", [["a lone text"], ["a cat", "a dog"], ["same old words"] * 30])

@@ -47,9 +47,11 @@ def test_the_shown_code_prints_the_counts_on_screen(run_page, run_shown_code, ca
     assert "photo_threshold=1.0" in page.code[-1].value
 
 
-def test_decisions_reach_the_cards_and_outlive_a_retraining(open_on, table, canvases, workspace_of):
+def test_decisions_reach_the_cards_and_outlive_a_retraining(
+    open_on, table, canvases, workspace_of, study_of
+):
     page = open_on(table)
-    (cards,), study = canvases(page, "cards"), page.session_state["study"]
+    (cards,), study = canvases(page, "cards"), study_of(page)
     titles = [action["title"] for action in cards["cases"][0]["cards"][0]["actions"]]
     assert titles == ["Change to “tea”", "Keep", "Other…", "Remove"]
     decisions = Decisions(workspace_of(page).source_of(study), table)
@@ -60,7 +62,7 @@ def test_decisions_reach_the_cards_and_outlive_a_retraining(open_on, table, canv
     assert "4 changed, 1 removed" in [text.value for text in page.markdown]
 
     page.button(key="inspect/retrain").click().run().run()
-    model = page.session_state["study"].model
+    model = study_of(page).model
     assert (len(model.ids), *model.labels[:5]) == (99, "tea", "tea", "gin", "gin", "tea")
 
 

@@ -1,11 +1,13 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import ledcore
 from ledcore.files.sources import Upload
 from pages.state.study import sample_study
+from pages.state.workspace import open_in_retrieve
 
 
 def component(page, name):
@@ -46,11 +48,16 @@ def test_it_opens_on_a_held_out_photo_with_the_librarys_hits(page, run_shown_cod
     assert all(np.shape(item["curves"]) == (3, 32) for item in hits["items"].values())
 
 
-@pytest.mark.parametrize(("sample", "is_opened"), [("photos", True), ("texts", False)])
-def test_a_handed_item_opens_only_in_its_own_model(page, sample, is_opened):
-    page.session_state["handed item"] = sample, "seventh", 7
-    name = component(page.run(), "hits")["query"]["name"]
-    assert (name == sample_study("photos").model.ids[7]) == is_opened
+def test_an_item_from_another_page_is_the_query_of_its_own_model_only(page, monkeypatch):
+    texts = sample_study("texts")
+    usual = component(page, "hits")["query"]["name"]
+    page.session_state["choices"] |= {"retrieve/tab": "batch"}
+    with monkeypatch.context() as patch:
+        patch.setattr("pages.data.overview.show_upload", lambda: open_in_retrieve(texts, 7))
+        page.switch_page("pages/data/page.py").run()
+    assert component(page, "hits")["query"]["name"] == texts.model.ids[7]
+    page.switch_page("pages/retrieve/page.py").selectbox[0].set_value("photos").run()
+    assert component(page, "hits")["query"]["name"] == usual
 
 
 def test_a_typed_text_is_searched_or_refused_and_keeps_its_class_to_itself(
@@ -110,3 +117,20 @@ def test_a_table_without_labels_has_no_marks(page, show_study):
     rows = component(page, "hits")["methods"]
     assert [len(row["hits"]) for row in rows] == [3, 3, 3]
     assert not any(row["tally"] for row in rows)
+
+
+def test_the_shown_code_reads_a_batch_as_the_page_does(
+    page, show_study, toy_datasets, run_shown_code, tmp_path
+):
+    toy = toy_datasets["texts"]
+    reply = [f"{text} thank you very much for writing to us" for text in toy.texts[::-1]]
+    frame = pd.DataFrame({"question": toy.texts, "reply": reply, "label": toy.labels})[20:]
+    frame.to_csv(tmp_path / "old.csv", index=False)
+    frame[["question", "reply"]][::4].to_csv(tmp_path / "new.csv", index=False)
+    dataset = ledcore.read_dataset(tmp_path / "old.csv", text_column="question")
+    show_study(page, ledcore.train(dataset), dataset).run()
+    page.session_state["choices"] |= {"retrieve/tab": "batch"}
+    page.run().file_uploader[0].upload("new.csv", (tmp_path / "new.csv").read_bytes()).run()
+    on_screen = page.dataframe[0].value.sort_index()["Predicted"].tolist()
+    printed = run_shown_code(page).splitlines()[1 : 1 + len(on_screen)]
+    assert [line.split()[1] for line in printed] == on_screen

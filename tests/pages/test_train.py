@@ -36,7 +36,8 @@ def texts(page):
 
 
 def shown(page):
-    return page.session_state["study"]
+    work = page.session_state["visitor"].memo.get("workspace", None, pytest.fail)
+    return work.shown(page.selectbox[0].value).study
 
 
 def train(page):
@@ -177,7 +178,7 @@ def test_an_upload_outlasts_a_failed_run_and_another_page(uploaded, workspace_of
     widget(page.selectbox, "Solver").set_value("batch").run()
     widget(page.number_input, "or ε").set_value(0.0001)
     train(page)
-    assert "Error" in texts(page) and not workspace_of(page).models()
+    assert "Error" in texts(page) and not workspace_of(page).names("model")
 
     page.switch_page("pages/hitting_times/page.py").run().switch_page("pages/train/page.py").run()
     assert widget(page.number_input, "or ε").value == 0.0001

@@ -47,11 +47,11 @@ def page(run_page):
 
 
 @pytest.fixture
-def printed(run_shown_code, monkeypatch):
+def printed(run_shown_code, monkeypatch, study_of):
     """What the shown code prints. Train's tests cover the lines that make the model."""
 
     def run(page):
-        monkeypatch.setattr(ledcore, "train", lambda *_, **__: page.session_state["study"].model)
+        monkeypatch.setattr(ledcore, "train", lambda *_, **__: study_of(page).model)
         return run_shown_code(page)
 
     return run
@@ -161,3 +161,12 @@ def test_no_view_asks_a_tree_for_its_matrix(page, monkeypatch):
     monkeypatch.delattr(TreeChain, "matrix")
     visit_every_tab(page)
     assert view(page, "stops")["stretches"][0]
+
+
+def test_a_walk_needs_a_second_bin_where_the_only_row_has_no_neighbour(page, monkeypatch):
+    selection = page.session_state["visitor"].memo.get("words/selection", "texts", pytest.fail)
+    selection.rows = selection.rows[:1]
+    monkeypatch.setattr("ledcore.model.words._is_level", lambda chances, q: True)
+    page.session_state["choices"] |= {"words/tab": "Walk"}
+    assert not page.run().exception
+    assert any("Choose two different words" in text.value for text in page.markdown)

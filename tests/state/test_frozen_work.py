@@ -32,9 +32,9 @@ def test_home_lists_every_entry(reopen):
     assert [text.value for text in reopen("home").text if "undone" not in text.value] == names
 
 
-def test_a_model_comes_with_its_data_its_corrections_and_its_decisions(reopen):
+def test_a_model_comes_with_its_data_its_corrections_and_its_decisions(reopen, study_of):
     page = reopen("inspect")
-    study = page.session_state["study"]
+    study = study_of(page)
     assert (study.name, study.missing, len(study.dataset)) == ("pets.csv, run 2", "", 60)
     assert [data.labels[4] for data in (study.as_read, study.dataset, study.model)] == list("cbb")
     assert any("1 changed" in shown.value for shown in [*page.text, *page.markdown, *page.caption])
@@ -53,22 +53,55 @@ def test_tracks_come_with_the_picked_track(reopen, version):
     assert box.value == "van" and "bus" in box.options
 
 
-def test_a_file_of_version_1_is_parsed_one_last_time(reopen, workspace_of, monkeypatch):
+def test_a_file_of_version_1_is_parsed_one_last_time(reopen, workspace_of, monkeypatch, study_of):
     page = reopen("train")
-    work, study = workspace_of(page), page.session_state["study"]
+    work, study = workspace_of(page), study_of(page)
     assert study.model.settings.summary() == "defaults"
     monkeypatch.setattr("pages.state.old_work.read_as_trained", pytest.fail)
     again = ModelStore(Visitor(Folder(work.folder.path)), print).study(study.id)
     assert again.dataset.texts == study.dataset.texts and again.relabelled == {"pet4": "b"}
 
 
-def test_each_model_of_version_2_comes_with_its_own_parse(reopen, workspace_of, monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "field", "value", "is_still_read_so"),
+    [
+        ("western.csv", "texts", "25 °C", True),
+        ("cyrillic.csv", "texts", "мурлычет", True),
+        ("damaged.csv", "texts", "хвост \ufffd", True),  # UTF-8 with one damaged byte
+        ("counts.csv", "bin_names", "25 °C", True),
+        ("short.zip", "texts", "усы", True),  # too short for a guess by each file alone
+        ("mixed.zip", "texts", "Łódź żółć", False),  # one file in UTF-8, the rest in Windows-1251
+    ],
+)
+def test_a_file_of_version_1_is_decoded_as_it_was_then(
+    tmp_path, name, field, value, is_still_read_so
+):
+    folder = shutil.copytree(Path(__file__).with_name("version_1_encodings"), tmp_path / "work")
+    work = ModelStore(Visitor(Folder(folder)), print)
+    (entry,) = [entry for entry in work.entries("dataset") if entry.name == name]
+    study = work.shown(entry.id).study
+    assert (study.missing, len(study.as_read)) == ("", 24)
+    assert any(value in each for each in getattr(study.as_read, field))
+    assert study.dataset.labels.tolist() == study.model.labels.tolist()
+    assert (study.dataset.texts or study.dataset.bin_names) == (
+        study.model.excerpts or list(study.model.featuriser.bin_names)
+    )
+    again = work.shown(entry.id)
+    assert again.id == study.id
+    if is_still_read_so:
+        assert getattr(again.dataset(), field) == getattr(study.as_read, field)
+        assert again.dataset().labels.tolist() == study.as_read.labels.tolist()
+
+
+def test_each_model_of_version_2_comes_with_its_own_parse(
+    reopen, workspace_of, monkeypatch, study_of
+):
     monkeypatch.setattr("ledcore.read_dataset", pytest.fail)
     page = reopen("inspect", 2)
     work = workspace_of(page)
-    studies = [work.study(id) for id in work.models()]
+    studies = [work.study(id) for id in work.names("model")]
     assert [study.dataset.labels[4] for study in studies] == list("bcx")
-    assert page.session_state["study"].name == "pets.csv, run 3"
+    assert study_of(page).name == "pets.csv, run 3"
     assert studies[0].as_read.origin.options["metadata"].name == "labels.csv"
     assert any("1 changed" in shown.value for shown in [*page.text, *page.markdown, *page.caption])
 

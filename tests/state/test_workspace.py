@@ -66,7 +66,7 @@ class Tab:
     def restarted(self):
         return Tab(visitors.Visitor(Folder(self.visitor.folder.path)))
 
-    study = property(lambda self: self.page.session_state["study"])
+    study = property(lambda self: self.work.shown(self.picker.value).study)
     work = property(lambda self: self.visitor.memo.get("workspace", None, pytest.fail))
     text = property(lambda self: " ".join(text.value for text in self.page.text))
     picker = property(lambda self: self.page.selectbox[0])
@@ -120,7 +120,7 @@ def test_a_model_keeps_its_data_whatever_is_made_of_the_file_later(tab, monkeypa
     work = tab.restarted().work
     assert set(work.study(first.id).dataset.labels) == {"cats", "cars"}
     assert set(work.study(second.id).dataset.labels) == {"x", "y"}
-    assert work.dataset(work.entry(entry.id)).origin.source == file
+    assert work.shown(entry.id).dataset().origin.source == file
     size = entry.size
     work.delete(work.entry(first.id))
     assert entry.size < size - 500  # the first parse has gone with its model

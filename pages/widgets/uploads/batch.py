@@ -10,9 +10,9 @@ from ledcore.files.sources import Upload
 from ledcore.model.queries import expected_by
 from ledcore.model.trained import TrainedModel
 from ledlab.pictures.dataset_preview import headline, spread_rows
-from pages.state import workspace
 from pages.state.controls import Choice
-from pages.widgets.uploads.corrections import Files, Reading
+from pages.state.store import Files
+from pages.widgets.uploads.corrections import Reading
 from pages.widgets.uploads.dataset_editor import SECOND_FILES, DatasetEditor, files_box, show_items
 
 
@@ -28,13 +28,7 @@ def batch_editor(key: str, model: TrainedModel | Expected, of: str) -> Dataset |
     if (source := files.value) is None:
         files_box(key, take, "New items: a table, a ZIP or a file of counts or vectors")
         return None
-    reading = Reading(
-        key,
-        source,
-        chosen.value,
-        lambda change: chosen.set(change(chosen.value)),
-        workspace.current().cache,
-    )
+    reading = Reading(key, source, chosen.value, lambda change: chosen.set(change(chosen.value)))
     expected = model if isinstance(model, Expected) else expected_by(model.featuriser, model.schema)
     editor = DatasetEditor(source, reading, expected)
     with st.container():

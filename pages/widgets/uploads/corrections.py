@@ -1,7 +1,7 @@
 """The user's corrections to how an upload is read, and what the reader found."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
@@ -9,19 +9,18 @@ import pandas as pd
 import streamlit as st
 
 from ledcore.base.errors import InputError
-from ledcore.base.memo import Memo
 from ledcore.base.messages import Message, as_message
 from ledcore.base.progress import Monitor
 from ledcore.dataset import Findings
-from ledcore.files.sources import Upload
+from pages.state import workspace
 from pages.state.controls import bind
-from pages.state.store import Entry
+from pages.state.parsed import READING
+from pages.state.store import Entry, Files
 from pages.widgets.downloads import download_table
 from pages.widgets.jobs import run_job
 from pages.widgets.notices import show_notes
 
 Result = TypeVar("Result")
-Files: TypeAlias = Upload | list[Upload]
 Change: TypeAlias = Callable[[dict[str, Any]], dict[str, Any]]
 GUESS = "(guess)"  # a select box cannot show None as a choice
 _ABOUT_COLUMNS = (
@@ -38,16 +37,14 @@ class Reading:
 
     key: str  # of its controls
     file: object
-    corrections: dict[str, Any] = field(default_factory=dict)
-    save: Callable[[Change], None] | None = None
-    memo: Memo = field(default_factory=Memo)
+    corrections: dict[str, Any]
+    save: Callable[[Change], object]
     error: Message | None = None  # the first of this run
 
     def stage(self, name: str, inputs: object, work: Callable[[], Result]) -> Result | None:
         """`work()`, done again only when `inputs` change. A refusal is left in `error`."""
-        result, message = self.memo.get(
-            (self.key, name), (self.file, inputs), partial(_attempt, work)
-        )
+        cache, attempt = workspace.current().cache, partial(_attempt, work)
+        result, message = cache.get((self.key, name), (self.file, inputs), attempt)
         self.error = self.error or message
         return result
 
@@ -102,8 +99,7 @@ class Reading:
         """What is kept is changed, not replaced, since another tab may have corrected it too."""
         st.session_state[f"{self.key}/before"] = self.file, self.corrections
         self.corrections = change(self.corrections)
-        if self.save:
-            self.save(change)
+        self.save(change)
 
 
 def corrected(
@@ -150,15 +146,10 @@ def _attempt(work: Callable[[], Result]) -> tuple[Result | None, Message | None]
         return None, error.message
 
 
-def kept_reading(entry: Entry, state: str = "reading") -> Reading:
-    """The corrections that are kept with `entry`, as its state of that name."""
-    return Reading(
-        f"{entry.kind}/{state}",
-        (entry.id, entry.version),
-        entry.read(state, dict),
-        partial(entry.update, state, dict),
-        entry.store.cache,
-    )
+def kept_reading(entry: Entry) -> Reading:
+    """The corrections that are kept with `entry`."""
+    key, save = f"{entry.kind}/{READING}", partial(entry.update, READING, dict)
+    return Reading(key, (entry.id, entry.version), entry.read(READING, dict), save)
 
 
 def show_findings(result: Findings, key: str) -> None:

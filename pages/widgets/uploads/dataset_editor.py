@@ -18,10 +18,11 @@ from ledcore.files.tables.reading import read_table
 from ledcore.files.tables.roles import NO_COLUMN
 from ledcore.files.tables.table import Table, TableOptions
 from ledlab.pictures import dataset_preview
+from pages.state.store import Files
 from pages.widgets.kept import upload_box
 from pages.widgets.notices import notice
 from pages.widgets.uploads import table_layout
-from pages.widgets.uploads.corrections import GUESS, Files, Reading, show_skipped
+from pages.widgets.uploads.corrections import GUESS, Reading, show_skipped
 from pages.widgets.uploads.questions import answer_button, ask
 
 SECOND_FILES = {
@@ -134,10 +135,11 @@ class DatasetEditor:
         schema = dataset.schema if dataset else Schema()
         columns = self._columns()
         is_table = dataset is None or origin_of(dataset).form in ("rows", "long")
-        has_own = {"text_column": is_table, "id_column": is_table}
         for option, (label, none) in _ROLES.items():
-            is_wanted = option in has_own or self.expected is None
-            if (columns and is_wanted and has_own.get(option, True)) or option in chosen:
+            is_wanted = (
+                is_table if option in ("text_column", "id_column") else self.expected is None
+            )
+            if (columns and is_wanted) or option in chosen:
                 guess = getattr(schema, option) if dataset else None
                 if option == "label_column" and dataset and any(dataset.labels) and not guess:
                     none = "(as given)"
@@ -155,11 +157,9 @@ class DatasetEditor:
             table = self._table()
             columns = [*(table.columns if table else ()), *self._metadata_columns()]
         columns = list(dict.fromkeys(name for name in columns if name not in (NO_COLUMN, IN_IDS)))
-        return (
-            columns
-            if len(columns) <= _MOST_OFFERED
-            else columns[: _MOST_OFFERED - 20] + columns[-20:]
-        )
+        if len(columns) > _MOST_OFFERED:
+            return columns[: _MOST_OFFERED - 20] + columns[-20:]
+        return columns
 
     def _metadata_columns(self) -> list[str]:
         file = self.reading.corrections.get("metadata")

@@ -10,9 +10,9 @@ from ledcore.base.wording import counted
 from ledcore.files.sources import Source
 from ledcore.files.tables.reading import read_table, sheet_names
 from ledcore.files.tables.table import CHOICES, Table, table_options
-from pages.state.store import Entry
+from pages.state.store import Entry, Files
 from pages.widgets.notices import notice
-from pages.widgets.uploads.corrections import GUESS, Files, Reading, kept_reading
+from pages.widgets.uploads.corrections import GUESS, Reading, kept_reading
 
 _GUESS = {GUESS: "Guess"}
 _ENCODINGS = [
