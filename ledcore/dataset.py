@@ -131,13 +131,7 @@ class Dataset:
     @cached_property
     def keys(self) -> list[str]:
         """The ids, made distinct: the second item called "a" is "a (2)"."""
-        taken, uses, keys = set(self.ids), Counter[str](), []
-        for name in self.ids:
-            uses[name] += 1
-            while uses[name] > 1 and f"{name} ({uses[name]})" in taken:
-                uses[name] += 1
-            keys.append(name if uses[name] == 1 else f"{name} ({uses[name]})")
-        return keys
+        return distinct_names(self.ids)
 
     def corrected(self, labels: Mapping[str, str], removed: Iterable[str] = ()) -> "Dataset":
         """Make a copy with other labels and without some items.
@@ -218,7 +212,7 @@ class Dataset:
             bin_names = getattr(counts, "columns", None)
         matrix = _as_matrix(counts, "counts")
         rows, bins = matrix.shape
-        limits.check_limit("The matrix", bins, limits.MAX_BINS, "bins", "Keep only the commonest.")
+        check_shape("The matrix", rows, bins)
         _refuse_rows((matrix < 0).sum(axis=1) > 0, "has a negative count. Counts are 0 or more.")
         _refuse_rows(matrix.sum(axis=1) == 0, "is all 0, so it has no histogram. Leave it out.")
         names = _as_names(range(bins) if bin_names is None else bin_names, bins, "bin names")
@@ -301,6 +295,26 @@ def origin_of(dataset: Dataset) -> Origin:
     """The origin of a dataset that a reader made."""
     assert dataset.origin is not None
     return dataset.origin
+
+
+def check_shape(name: str, items: int, bins: int) -> None:
+    limits.check_limit(name, items, limits.MAX_ROWS, "rows")
+    limits.check_limit(name, bins, limits.MAX_BINS, "bins", "Keep only the commonest.")
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """Each name that was met before gets the first number that makes it distinct.
+
+    >>> distinct_names(["a", "a", "a (2)"])
+    ['a', 'a (3)', 'a (2)']
+    """
+    taken, uses, distinct = set(names), Counter[str](), []
+    for name in names:
+        uses[name] += 1
+        while uses[name] > 1 and f"{name} ({uses[name]})" in taken:
+            uses[name] += 1
+        distinct.append(name if uses[name] == 1 else f"{name} ({uses[name]})")
+    return distinct
 
 
 def label_parts(labels: Iterable[str]) -> dict[str, frozenset[str]]:

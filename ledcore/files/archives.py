@@ -43,14 +43,10 @@ def damage_reported(name: str, *also: type[Exception]) -> Iterator[None]:
         raise InputError(f"{name} is damaged or incomplete. Save or copy it again.") from error
 
 
-def open_archive(
-    file: IO[bytes], name: str, *, max_bytes: int | None = None, max_files: int | None = None
-) -> zipfile.ZipFile:
+def open_archive(file: IO[bytes], name: str, *, max_bytes: int | None = None) -> zipfile.ZipFile:
     """Open a ZIP whose size, entry count and packing are all acceptable."""
-    max_files = max_files or limits.MAX_FILES
     # macOS adds a hidden twin for each file, and folders have entries too.
-    if _count_records(file) > 3 * max_files:
-        limits.check_limit(name, 3 * max_files, max_files, "files")
+    limits.check_limit(name, math.ceil(_count_records(file) / 3), limits.MAX_FILES, "files")
     with damage_reported(name):
         archive = zipfile.ZipFile(file)
     entries = archive.infolist()
@@ -62,6 +58,11 @@ def open_archive(
     if {entry.compress_type for entry in entries} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
         raise InputError(f"{name} uses an unusual compression. Pack it again with Deflate.")
     return archive
+
+
+def as_archive(upload: Upload) -> zipfile.ZipFile | None:
+    is_zip = upload.data.startswith(ZIP_MAGIC)
+    return open_archive(io.BytesIO(upload.data), upload.name) if is_zip else None
 
 
 def _count_records(file: IO[bytes]) -> int:
@@ -88,10 +89,8 @@ def qiime_entry(archive: zipfile.ZipFile) -> zipfile.ZipInfo | None:
 def unwrapped(source: Source) -> Upload:
     """The whole of one file, unpacked, or the data file inside a .qza, under the outer name."""
     upload = read_file(source)
-    if upload.data.startswith(ZIP_MAGIC):
-        archive = open_archive(io.BytesIO(upload.data), upload.name)
-        if entry := qiime_entry(archive):
-            return Upload(upload.name, read_entry(archive, entry, upload.name), upload.notes)
+    if (archive := as_archive(upload)) and (entry := qiime_entry(archive)):
+        return Upload(upload.name, read_entry(archive, entry, upload.name), upload.notes)
     return upload
 
 

@@ -8,7 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -16,23 +16,16 @@ from pathlib import Path, PurePosixPath
 from ledcore.base import limits
 from ledcore.base.errors import InputError
 from ledcore.base.wording import listed, quoted
+from ledcore.files import sources
 from ledcore.files.archives import open_archive, read_entry
-from ledcore.files.sources import (
-    Source,
-    Upload,
-    decoded,
-    is_folder,
-    is_unicode,
-    open_file,
-    read_file,
-    source_name,
-)
+from ledcore.files.sources import Source, Upload, is_folder, open_file, read_file, source_name
 
 _CLUTTER = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "@eadir"}
 _PAPERWORK = re.compile(r"(?i)(readme|licen[cs]e|credits|copying)(\.\w+)?")
 _NAME_IS_UTF8, _UNICODE_NAME = 0x800, 0x7075  # a flag and an extra field of a ZIP's entry
-# ZIP's own for names is the Western DOS page, but macOS writes UTF-8 without saying so.
-_NAME_ENCODINGS = ("utf-8", "cp850")
+# Without saying so, macOS writes names in UTF-8, and Windows in its DOS or East Asian code page.
+# With Big5 to choose from, Western names such as “Bután” are taken for Chinese.
+_NAME_ENCODINGS = ("utf-8", "cp850", "cp932", "gb2312", "euc-kr")
 
 
 @dataclass(frozen=True)
@@ -42,6 +35,7 @@ class Member:
     path: str
     size: int
     read: Callable[[], bytes]
+    notes: tuple[str, ...] = ()  # on how its name was read
 
     @property
     def suffix(self) -> str:
@@ -55,7 +49,7 @@ class Member:
         """This file on its own, with a note on the other `members`."""
         others = [other.path for other in members if other is not self and not other.is_paperwork]
         notes = (f"Read {quoted(self.path)}, not {listed(others)}.",) if others else ()
-        return Upload(PurePosixPath(self.path).name, self.read(), notes)
+        return Upload(PurePosixPath(self.path).name, self.read(), self.notes + notes)
 
 
 @contextmanager
@@ -92,7 +86,7 @@ def _tidied(members: Iterable[Member], name: str) -> list[Member]:
             path = unicodedata.normalize("NFC", member.path)
             parts = [part for part in re.split(r"[/\\]", path) if part not in ("", ".", "..")]
             if parts and not any(map(_is_clutter, parts)):
-                yield Member("/".join(parts), member.size, member.read)
+                yield replace(member, path="/".join(parts))
 
     kept = list(islice(visible(), limits.MAX_FILES + 1))
     limits.check_limit(name, len(kept), limits.MAX_FILES, "files")
@@ -100,15 +94,21 @@ def _tidied(members: Iterable[Member], name: str) -> list[Member]:
 
 
 def _in_archive(archive: zipfile.ZipFile, encoding: str | None) -> Iterator[Member]:
-    named = None if is_unicode(encoding or "UTF") else encoding  # Unicode is meant for the texts
-    for entry in archive.infolist():
-        path = _declared_name(entry)
+    declared = {entry: _declared_name(entry) for entry in archive.infolist()}
+    raw = {e: e.orig_filename.encode("cp437") for e, name in declared.items() if name is None}
+    parts = b" ".join(dict.fromkeys(part for name in raw.values() for part in name.split(b"/")))
+    text, used = sources.decoded(parts, among=_NAME_ENCODINGS)
+    notes = tuple(sources.encoding_notes("the files' names", used, text))
+    if notes and encoding and not sources.is_unicode(encoding):  # Unicode is meant for the texts
+        used, notes = encoding, ()
+    for entry, path in declared.items():
         if path is None:
-            path = decoded(entry.orig_filename.encode("cp437"), named, among=_NAME_ENCODINGS)[0]
+            path = sources.decode(raw[entry], used)
             if "/" in path:  # then a backslash is half of a character in another encoding
                 path = path.replace("\\", "_")
         if not path.endswith(("/", "\\")):
-            yield Member(path, entry.file_size, partial(read_entry, archive, entry, "The file"))
+            read = partial(read_entry, archive, entry, "The file")
+            yield Member(path, entry.file_size, read, notes)
 
 
 def _declared_name(entry: zipfile.ZipInfo) -> str | None:

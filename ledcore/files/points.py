@@ -19,7 +19,7 @@ from ledcore.base.errors import InputError
 from ledcore.base.wording import counted, listed, quoted
 from ledcore.dataset import Skipped
 from ledcore.files.sources import Source, source_name
-from ledcore.files.tables.cells import MISSING, matches
+from ledcore.files.tables.cells import MISSING, coded, matches
 from ledcore.files.tables.reading import TableOptions, read_table, stream_table
 from ledcore.files.tables.roles import is_row_counter, unreadable_rows
 from ledcore.files.tables.table import Table
@@ -54,8 +54,7 @@ class Points:
 
     def text(self, column: str) -> list[str]:
         """Each point's cell in any column of the file, such as its name."""
-        cells = self.table.text(column)
-        return [cells[place] for place in self.places]
+        return self.table.text(column, self.places)
 
     def numbers(self, column: str) -> Floats:
         """Each point's number in any column of the file, such as its weight. NaN for none."""
@@ -156,7 +155,7 @@ def read_points(
 
 def point_columns(table: Table) -> list[str]:
     """The columns that are coordinates: numbers and dates, less ids while two others remain."""
-    usable = [column for column in table.columns if table.kind(column) in ("number", "date")]
+    usable = table.of_kind("number", "date")
     measured = [column for column in usable if not is_row_counter(table, column)]
     return measured if len(measured) >= 2 else usable
 
@@ -238,12 +237,11 @@ def _points(table: Table, columns: list[str], notes: list[str], coding: _Coding)
         notes += _fill(table, columns[:-1], values, coding)
     unreadable = np.isnan(values)
     keep = ~unreadable.any(axis=1)
-    coded, names, indicators = _with_indicators(
-        values if keep.all() else values[keep], columns, coding
-    )
+    complete = values if keep.all() else values[keep]
+    coordinates, names, indicators = _with_indicators(complete, columns, coding)
     return Points(
         table.name,
-        coded,
+        coordinates,
         names,
         table.row_numbers[keep],
         table.skipped + unreadable_rows(table, columns, unreadable),
@@ -327,9 +325,9 @@ def class_numbers(cells: pa.ChunkedArray, classes: list[str]) -> Floats:
     """Each cell's place in `classes`, whatever its case; NaN for any other cell."""
     codes = {_folded(name): code for code, name in enumerate(classes)}
     codes |= {name: code for code, name in enumerate(classes)}
-    spellings = pc.unique(cells)
+    spellings, places = coded(cells)
     found = [codes.get(cell, codes.get(_folded(cell), np.nan)) for cell in spellings.to_pylist()]
-    return np.array(found, dtype=float)[np.asarray(pc.index_in(cells, spellings), dtype=int)]
+    return np.array(found, dtype=float)[places]
 
 
 def _class_codes(

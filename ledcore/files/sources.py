@@ -129,15 +129,21 @@ def is_unicode(encoding: str) -> bool:
     return encoding.upper().startswith("UTF")
 
 
-def encoding_note(what: str, encoding: str, text: str) -> Message:
-    """Name a guessed encoding, with a stretch of `text` by which to judge it."""
+def encoding_notes(what: str, encoding: str, text: str) -> list[str]:
+    """Name a guessed encoding, with a stretch of `text` by which to judge it. Unicode is sure."""
+    if is_unicode(encoding):
+        return []
     example = re.search(r"[^\0-\x7f][^\n]{0,20}", text)
     shown = ""
     if example:
         word = re.split(r"\W", text[max(example.start() - 20, 0) : example.start()])[-1]
         shown = f", as in {quoted(word + example[0])}"
     text = f"Read {what} as {encoding}{shown}. If that looks wrong, choose the encoding."
-    return Message(text, options=("encoding",))
+    return [Message(text, options=("encoding",))]
+
+
+def with_plain_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def is_binary(text: str) -> bool:

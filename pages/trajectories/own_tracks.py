@@ -1,5 +1,6 @@
 """The user's own tracks: her files, and the guesses open to correction."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -14,13 +15,19 @@ from ledcore.base.wording import listed
 from ledcore.files.sources import Upload
 from ledcore.files.tables.table import Table, table_options
 from ledcore.files.tracks.gpx import is_gpx
-from ledcore.files.tracks.track_files import read_tracks, track_files, track_table
-from ledcore.files.tracks.track_roles import TrackColumns, TrackRoles, guess_track_roles
+from ledcore.files.tracks.track_files import (
+    ParsedFile,
+    parsed_files,
+    read_tracks,
+    track_files,
+    tracks_in,
+)
+from ledcore.files.tracks.track_roles import TrackRoles, guess_track_roles
 from ledlab.pictures.trajectories.shown_tracks import ShownTracks, storms
 from ledlab.pictures.trajectories.track_scene import TrackScene
 from pages.state import workspace
 from pages.state.scene import SceneLink
-from pages.state.store import Entry
+from pages.state.store import Entry, Files
 from pages.widgets.kept import kept_caption, small_print, upload_box
 from pages.widgets.notices import notice
 from pages.widgets.picker import pick
@@ -86,7 +93,9 @@ def pick_tracks(link: TrackLink) -> ShownTracks:
 def about_tracks(entry: Entry, source: ShownTracks | None) -> None:
     if source is not None:
         show_findings(source.tracks, "tracks/findings")
-    files = kept_reading(entry).stage("files", None, lambda: [*_in_order(entry)]) or []
+    reading = kept_reading(entry)
+    encoding = reading.corrections.get("encoding")  # of the names in a ZIP
+    files = reading.stage("files", encoding, lambda: [*_in_order(entry)]) or []
     title = "Your files, and how the tracks are read"
     fold: Any = kept_expander(title, "tracks/fold") if source else st.container()
     with fold:
@@ -97,7 +106,7 @@ def about_tracks(entry: Entry, source: ShownTracks | None) -> None:
                 st.button("Remove this file", on_click=_remove, args=(entry, name))
         label, join = "Add files to these tracks", partial(_join, entry)
         upload_box(label, key="tracks/files", on_upload=join, accept_multiple_files=True)
-        if source is None or fold.open:  # they need the table itself, which the tracks do not keep
+        if source is None or fold.open:
             _corrections(entry, source.tracks.notes if source else [])
 
 
@@ -108,29 +117,40 @@ def _read(entry: Entry) -> ShownTracks | None:
     def read(_: object) -> ShownTracks:
         path = files.name if isinstance(files, Upload) else "a folder with your files"
         arguments = [repr(path), *(f"{name}={value!r}" for name, value in options.items())]
-        return ShownTracks(
-            read_tracks(files, **options), ", ".join(arguments), entry.name, entry.id
-        )
+        tracks = tracks_in(files, _parsed(files, reading), options)
+        return ShownTracks(tracks, ", ".join(arguments), entry.name, entry.id)
 
     with st.container(key="tracks-reading"):  # always one element, so that the map keeps its place
-        if (
-            source := reading.read("Reading the tracks", (options, entry.name), files, read)
-        ) is None:
+        source = reading.read("Reading the tracks", (options, entry.name), files, read)
+        if source is None:
             notice(reading.error or "", "error")
     return source
 
 
+def _parsed(source: Files, reading: Reading) -> list[ParsedFile]:
+    """Her files as they were parsed, which only a correction of their layout does again."""
+    layout = table_options(reading.corrections)
+    files = reading.stage("parsed", layout, lambda: list(parsed_files(source, layout)))
+    if files is None:
+        raise InputError(reading.error or "")
+    return files
+
+
+def _unpacked(given: Files, encoding: str | None = None) -> Iterator[Upload]:
+    for each in [given] if isinstance(given, Upload) else given:
+        yield from (file for file in track_files(each, encoding) if isinstance(file, Upload))
+
+
 def _in_order(entry: Entry) -> dict[str, Upload]:
     """Her files by name, the oldest first."""
-    source = entry.source
-    given = [source] if isinstance(source, Upload) else source
-    return {file.name: file for each in given for file in track_files(each, [])}
+    encoding = kept_reading(entry).corrections.get("encoding")
+    return {file.name: file for file in _unpacked(entry.source, encoding)}
 
 
 def _join(entry: Entry, files: list[Upload]) -> None:
     """Add files to the tracks on show, whose scene stays. A refused file changes nothing."""
     joined, options, new = _in_order(entry), kept_reading(entry).corrections, set()
-    for file in [part for given in files for part in track_files(given, [])]:
+    for file in _unpacked(files):
         name = file.name
         while name in joined and joined[name].data != file.data:
             name = "{} (again).{}".format(*name.rpartition(".")[::2])
@@ -155,11 +175,19 @@ def _corrections(entry: Entry, notes: list[str]) -> None:
     reading = kept_reading(entry)
 
     def first_table() -> Upload | None:
-        return next((file for file in track_files(entry.source, []) if not is_gpx(file)), None)
+        files = track_files(entry.source, encoding)
+        return next((f for f in files if isinstance(f, Upload) and not is_gpx(f)), None)
 
-    first = reading.stage("first", None, first_table)
+    encoding = reading.corrections.get("encoding")
+    first, table = reading.stage("first", encoding, first_table), None
+    with suppress(InputError):  # it is on show already
+        if first and isinstance(found := dict(_parsed(entry.source, reading))[first.name], Table):
+            table = found
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        table = _table_controls(first, reading) if first else None
+        if first:
+            layout_controls(first, table, reading)
+        if table is not None:
+            _role_controls(table, reading)
         st.checkbox(
             "Keep stray points",
             help="Lost fixes and impossible jumps are otherwise left out.",
@@ -175,14 +203,9 @@ def _corrections(entry: Entry, notes: list[str]) -> None:
         preview(table)
 
 
-def _table_controls(file: Upload, reading: Reading) -> Table | None:
-    layout = table_options(reading.corrections)
-    table = reading.stage("table", layout, lambda: track_table(file, **layout))
-    layout_controls(file, table, reading)
-    if table is None:
-        return None
-    chosen = {k: v for k, v in reading.corrections.items() if k in TrackColumns.__annotations__}
-    guessed = reading.stage("roles", (layout, chosen), lambda: guess_track_roles(table, **chosen))
+def _role_controls(table: Table, reading: Reading) -> None:
+    chosen = reading.corrections
+    guessed = reading.stage("roles", chosen, partial(guess_track_roles, table, chosen))
     roles = guessed or TrackRoles((), (), table.columns[0], table.columns[-1], "", False)
     columns = {name: name for name in table.columns}
 
@@ -199,4 +222,3 @@ def _table_controls(file: Upload, reading: Reading) -> Table | None:
     reading.choose(
         "geographic", "Coordinates", roles.geographic, {True: "Degrees", False: "In a plane"}
     )
-    return table

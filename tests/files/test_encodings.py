@@ -1,9 +1,12 @@
+import io
+import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from ledcore import read_dataset
-from ledcore.files.sources import decode
+from ledcore import read_dataset, read_tracks
+from ledcore.files.sources import Upload, decode
 from ledcore.files.tables import grid
 from ledcore.files.tables.reading import read_table, stream_table
 
@@ -37,6 +40,40 @@ def test_a_doubtful_guess_is_shown_and_can_be_overruled():
     assert "in row 102 are damaged" in table.notes[-1]
 
 
-def test_the_names_in_a_zip_can_be_given_their_encoding():
-    dataset = read_dataset(FAULTS / "shift-jis-names.zip", encoding="cp932")
+@pytest.mark.parametrize("encoding", [None, "cp932"])
+def test_the_names_in_a_zip_are_guessed_with_a_note_or_given_their_encoding(encoding):
+    dataset = read_dataset(FAULTS / "shift-jis-names.zip", encoding=encoding)
     assert set(dataset.labels) == {"ソファ", "ソーラー", "テーブル"}
+    assert ("names as CP932, as in “ソファ" in " ".join(dataset.notes)) == (not encoding)
+
+
+def test_the_encoding_of_the_texts_leaves_utf8_names_alone(as_zip):
+    files = {f"{name}/1.txt": "crème".encode("cp1252") for name in ("cafQQ", "thQQ")}
+    data = as_zip(files, method=zipfile.ZIP_STORED).data.replace(b"QQ/", "é/".encode())
+    dataset = read_dataset(Upload("a.zip", data), encoding="cp1252")
+    assert (dataset.labels.tolist(), dataset.texts) == (["café", "thé"], ["crème"] * 2)
+
+
+def test_every_reader_names_a_code_page_that_it_guessed(as_file, monkeypatch):
+    def western(text, name="data.csv"):
+        return as_file(text.encode("cp1252"), name)
+
+    np.savez(arrays := io.BytesIO(), X=np.eye(2), y=["café".encode("cp1252"), b"tea"])
+    counts, names = as_file("label,a,b\nx,1,2\ny,2,1\n"), western("id,name\na,café\nb,thé\n")
+    route = '<gpx><rte><name>café</name><rtept lat="1" lon="2"/></rte></gpx>'
+    results = [
+        read_dataset(western("café 1:1 2:3\nthé 1:2 2:1\n", "a.svm")),
+        read_dataset(as_file(arrays.getvalue(), "a.npz")),
+        read_dataset(counts, bin_names=names),
+        read_tracks(western(route, "a.gpx")),
+    ]
+    monkeypatch.setattr(grid, "BLOCK", 256)
+    results.append(next(stream_table(western("name,x\n" + "café,1\n" * 100))))
+    for result in results:
+        assert "choose the encoding" in " ".join(result.notes)
+
+
+def test_a_stream_reports_a_late_byte_that_does_not_fit(as_file, monkeypatch):
+    monkeypatch.setattr(grid, "BLOCK", 256)
+    chunks = list(stream_table(as_file(b"name,x\n" + b"plain,1\n" * 100 + b"caf\xe9,2\n")))
+    assert "in row 102 are damaged" in chunks[-1].notes[-1]

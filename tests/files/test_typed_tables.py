@@ -179,3 +179,9 @@ def test_ids_of_a_type_of_their_own_are_text():
 
 def test_a_text_that_starts_with_a_bracket_is_no_list(as_file):
     assert read_table(as_file("id,text\na,[1] says so\nb,[2] does not\n")).kind("text") == "text"
+
+
+@pytest.mark.parametrize(("unset", "on"), [(False, True), ("0", "1"), ("0.0", "1.0")])
+def test_an_object_of_flags_is_one_column_however_they_are_spelled(unset, on):
+    frame = pd.DataFrame({"cats": [{"cat": on, "dog": unset}, {"cat": unset, "dog": on}]})
+    assert read_table(frame).text("cats") == ["cat", "dog"]

@@ -46,6 +46,12 @@ def test_columns_are_found_by_name(trained, options, new, way):
     assert model.predict(items)["predicted"].tolist() == IN_TURN
 
 
+def test_the_models_column_is_found_though_the_batch_took_it_for_ids():
+    model = model_of("chosen_text_column_train.csv", text_column="question")
+    dataset = ledcore.read_dataset(FOLDER / "chosen_text_column_new.csv", id_column="question")
+    assert model.predict(dataset)["predicted"].tolist() == IN_TURN
+
+
 def test_a_model_without_a_schema_uses_what_it_knows():
     model = model_of("chosen_text_column_train.csv", text_column="question")
     known = Schema(other_columns=("agent_reply",))

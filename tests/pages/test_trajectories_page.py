@@ -4,6 +4,7 @@ import json
 import pytest
 
 from ledcore import sample_path
+from ledcore.files.tracks import track_files
 from ledcore.geometry.trajectories import nearest_tracks
 from ledlab.pictures.trajectories import track_map
 from ledlab.pictures.trajectories.track_scene import TrackScene
@@ -110,6 +111,26 @@ def test_an_upload_is_corrected_reproduced_and_kept_out_of_the_url(
     assert (public.query, public.landmarks) == ("", TrackScene().landmarks)
     (tmp_path / "harbour.csv").write_bytes(HARBOUR)
     assert_code_matches(page, run_shown_code(page))
+
+
+def test_a_table_is_parsed_again_only_for_another_layout(run_page, monkeypatch):
+    parses, read_table = [], track_files.read_table
+
+    def counting(file, **layout):
+        if file.name == "harbour.csv":
+            parses.append(layout)
+        return read_table(file, **layout)
+
+    monkeypatch.setattr(track_files, "read_table", counting)
+    page = run_page("trajectories")
+    page.session_state["choices"]["tracks/fold"] = True
+    upload(page, "harbour.csv", HARBOUR)
+    widget(page.selectbox, "Coordinates").set_value(True).run()
+    widget(page.selectbox, "Label").set_value("").run()
+    widget(page.checkbox, "Keep stray points").check().run()
+    assert nearest_table(page).columns[1] == "distance (km)" and parses == [{}]
+    widget(page.selectbox, "Decimal mark").set_value(",").run()
+    assert parses == [{}, {"decimal": ","}]
 
 
 def test_more_files_join_the_tracks_and_leave_the_scene(run_page, canvases):

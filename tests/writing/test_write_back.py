@@ -54,6 +54,12 @@ def sparse_arrays(file):
     np.savez(file, **arrays, y=LABELS)
 
 
+def bare_csr_arrays(file):
+    matrix = sparse.csr_array(COUNTS)
+    parts = {key: getattr(matrix, key) for key in ("data", "indices", "indptr", "shape")}
+    np.savez(file, **parts, y=LABELS)
+
+
 def lines(make):
     return "".join(f"{make(row)}\n" for row in range(8)).encode()
 
@@ -85,6 +91,10 @@ FILES = {
     "rows.svm": lambda: b"# a note\n" + lines(lambda r: f"{LABELS[r]} 1:{r + 1} 2:3 # s{r}"),
     "dense.npz": lambda: saved(lambda file: np.savez(file, X=COUNTS, y=LABELS, ids=IDS)),
     "sparse.npz": lambda: saved(sparse_arrays),
+    "bare-csr.npz": lambda: saved(bare_csr_arrays),
+    "spaced.csv": lambda: (
+        b"id, text, label\n" + lines(lambda r: f's{r}, "so, {TEXTS[r]}", {LABELS[r]}')
+    ),
     "folders.zip": lambda: zipped({f"all/{LABELS[r]}/{r % 4}.txt": TEXTS[r] for r in range(8)}),
 }
 
@@ -116,12 +126,7 @@ def test_a_new_class_and_a_selection_read_back(name):
 
     file, expected = write_back(dataset, labels={0: "new", 1: "new"}), dataset.labels.copy()
     expected[:2] = "new"
-    if name in (
-        "rows.svm",
-        "fasttext.txt",
-        "dense.npz",
-        "sparse.npz",
-    ):  # these get a table of labels
+    if name.endswith((".svm", "fasttext.txt", ".npz")):  # these get a table of labels
         labels = pd.read_csv(io.BytesIO(file.data), dtype=str)["label"]
     else:
         column = "label (new)" if file.notes else None
@@ -352,3 +357,54 @@ def test_a_removed_rows_text_leaves_a_workbook_that_shares_its_strings_as_excel_
         assert (b"secret" in strings) == is_there
     after = pd.read_excel(io.BytesIO(written.data), engine="openpyxl")
     assert after.to_dict("list") == {"label": ["car", "bus", "car"], "text": texts[1:]}
+
+
+@pytest.mark.parametrize("orient", ["split", "columns"])
+def test_a_nested_label_is_changed_where_it_lies_in_any_shape_of_json(orient):
+    def file(labels):
+        frame = pd.DataFrame({"text": TEXTS, "about": [{"label": x, "n": 1} for x in labels]})
+        return Upload("t.json", frame.to_json(orient=orient).encode())
+
+    assert write_back(read_dataset(file("xxxxyyyy")), labels={0: "y"}).data == file("yxxxyyyy").data
+
+
+def test_a_bare_text_among_objects_leaves_their_nesting_alone():
+    records = [{"text": text, "by": {"name": "ann"}} for text in TEXTS[:7]]
+    dataset = read_dataset(Upload("t.json", json.dumps([*records, TEXTS[7]]).encode()))
+    file = write_back(dataset, added=pd.DataFrame({"topic": ["a"] * 8}))
+    assert json.loads(file.data) == [row | {"topic": "a"} for row in [*records, {"text": TEXTS[7]}]]
+
+
+def test_the_file_that_was_read_from_a_zip_is_the_one_written_back():
+    archive = zipped({"rows.svm": FILES["rows.svm"](), "paper.pdf": "words\n" * 500})
+    file = write_back(read_dataset(Upload("all.zip", archive)), removed=[0])
+    assert file.name == "rows-corrected.svm" and len(read_dataset(file)) == 7
+
+
+@pytest.mark.parametrize("form", ["array", "table", "ids last"])
+def test_each_text_keeps_its_own_vector_when_items_are_removed(form):
+    texts = Upload("t.csv", TABLE[["id", "label"]].assign(text=TEXTS).to_csv(index=False).encode())
+    values = np.random.default_rng(0).normal(size=(8, 4)).round(3)
+    table = pd.DataFrame(values).add_prefix("emb_")
+    table = table.assign(id=IDS)[::-1] if form == "ids last" else table
+    vectors = Upload("v.csv", table.to_csv(index=False).encode())
+    vectors = Upload("v.npy", saved(partial(np.save, arr=values))) if form == "array" else vectors
+    files = unzipped(write_back(read_dataset(texts, vectors=vectors), removed=[0]).data)
+    back = read_dataset(
+        Upload("t.csv", files["t.csv"]), vectors=Upload(vectors.name, files[vectors.name])
+    )
+    np.testing.assert_allclose(back.vectors, values[1:], rtol=1e-6)
+
+
+def test_a_chosen_decimal_mark_and_date_order_stay_with_the_dataset():
+    rows = lines(lambda row: f"{TEXTS[row]};{LABELS[row]}")
+    file = Upload("t.csv", b"text;label\n" + rows)
+    dataset = read_dataset(file, decimal=",", date_order="day-first")
+    assert dataset.origin.layout["date_order"] == "day-first"
+    assert b";0,5\n" in write_back(dataset, added=pd.DataFrame({"confidence": [0.5]})).data
+
+
+def test_an_array_that_was_never_read_is_refused_if_it_is_pickled():
+    data = saved(lambda file: np.savez(file, X=COUNTS, y=LABELS, about=np.array([{}], object)))
+    with pytest.raises(InputError, match="pickled"):
+        write_back(read_dataset(Upload("a.npz", data)), removed=[0])

@@ -103,9 +103,9 @@ def read_items(
             chosen[option] = listing
     if (values := chosen.get("values")) not in (None, "counts", "vectors"):
         raise InputError(f"The values must be “counts” or “vectors”, not {quoted(values)}.")
-    dataset = assembled(
-        source, opened(source, chosen, monitor, expected), chosen, monitor, expected
-    )
+    found = opened(source, chosen, monitor, expected)
+    dataset = assembled(source, found, chosen, monitor, expected)
+    del found
     pa.default_memory_pool().release_unused()  # the table's cells, which Arrow would hold on to
     return dataset
 

@@ -56,9 +56,7 @@ def batch_choices(table: Table, expected: Expected, chosen: Mapping[str, Any]) -
     given = {value for option, value in chosen.items() if option.endswith("_column") and value}
     options = {k: v for k, v in options.items() if isinstance(v, list) or v not in given}
     ignored = [name for name in unused if name in table.cells and name.casefold() not in folded]
-    return (
-        options | dict(chosen) | {"ignore_columns": [*ignored, *chosen.get("ignore_columns", ())]}
-    )
+    return {**options, **chosen, "ignore_columns": [*ignored, *chosen.get("ignore_columns", ())]}
 
 
 def _other_text(table: Table, schema: Schema) -> str | None:
@@ -89,28 +87,33 @@ def fitted(batch: Dataset, expected: Expected) -> Dataset:
             f"{batch.name} holds {batch.kind}, but the model compares {expected.kind}."
         )
     wanted, options = expected.schema.text_column, batch.origin.options if batch.origin else {}
-    if batch.texts and wanted in batch.columns and "text_column" not in options:
-        batch = with_schema(replace(batch, texts=batch.columns[wanted]), text_column=wanted)
+    if batch.texts and wanted and "text_column" not in options:
+        # Read without the model, its column may have been given any role.
+        own = batch.schema
+        columns: dict[str, Any] = {**batch.columns, own.group_column: batch.groups}
+        columns |= {own.id_column: batch.ids, own.label_column: batch.labels}
+        if (texts := columns.get(wanted)) is not None:
+            batch = with_schema(replace(batch, texts=list(texts)), text_column=wanted)
     if expected.kind == "histograms":
-        return batch if _has_bins(batch, expected) else _in_model_bins(batch, expected)
+        has_bins = batch.bin_names == expected.bins and not _other_taxa(batch, expected)
+        return batch if has_bins else _in_model_bins(batch, expected)
     return _in_model_order(batch, expected.schema.vector_names) if expected.needs_vectors else batch
 
 
 def _in_model_order(batch: Dataset, wanted: tuple[str, ...]) -> Dataset:
     """Coordinates are matched by name, or by place where no name is shared."""
     own = batch.schema.vector_names or tuple(batch.bin_names or ())
+    if own == wanted:
+        return batch
     place = {name.casefold(): at for at, name in enumerate(own)}
     places = [place.get(name.casefold()) for name in wanted]
     missing = [name for name, at in zip(wanted, places, strict=True) if at is None]
-    if own == wanted:
-        return batch
     if len(missing) == len(wanted):
         numbers = [int(found[0]) for name in own if (found := re.search(r"\d{1,9}$", name))]
         text = f"The columns of {batch.name} were matched by place, though not in numerical order."
-        is_doubtful = numbers != sorted(numbers) and text not in batch.notes
-        return (
-            replace(batch, notes=[*batch.notes, Message(text, "warning")]) if is_doubtful else batch
-        )
+        if numbers == sorted(numbers) or text in batch.notes:
+            return batch
+        return replace(batch, notes=[*batch.notes, Message(text, "warning")])
     if missing:
         raise InputError(f"{batch.name} lacks columns of the model: {listed(missing, 5)}.")
     matrix: Any = batch.counts if batch.vectors is None else batch.vectors
@@ -118,10 +121,6 @@ def _in_model_order(batch: Dataset, wanted: tuple[str, ...]) -> Dataset:
     kind = "vectors" if batch.kind == "histograms" else batch.kind
     batch = replace(batch, kind=kind, vectors=vectors[:, places], counts=None, bin_names=None)
     return with_schema(batch, vector_names=wanted)
-
-
-def _has_bins(batch: Dataset, expected: Expected) -> bool:
-    return batch.bin_names == expected.bins and not _other_taxa(batch, expected)
 
 
 def _in_model_bins(batch: Dataset, expected: Expected) -> Dataset:

@@ -87,19 +87,19 @@ def as_classes(
 
 def _meaning_none(labels: list[str]) -> list[str]:
     """The labels that say that there is none, judged beside the others."""
-    others = [label for label in labels if not names.means_missing(label)]
+    missing = list(filter(names.MISSING.fullmatch, labels))
+    others = [label for label in labels if not names.MISSING.fullmatch(label)]
     numbers = sorted({_value(label) for label in others if _NUMBER.fullmatch(label)})
     # Beside 0, 1, 2, … scikit-learn's −1 is no label. In −1, 0, 1 it is the low end of a scale.
     is_range = len(numbers) > 3 and numbers == list(range(-1, len(numbers) - 1))
     if is_range and all(map(_NUMBER.fullmatch, others)):
-        return [label for label in labels if names.means_missing(label) or _value(label) < 0]
+        return [label for label in labels if label in missing or _value(label) < 0]
     has_marks = any(not re.search(r"\w", label) for label in others)  # as “-” has beside “+”
     has_codes = len(others) > 2 and all(re.fullmatch("[A-Z]{2}", label) for label in others)
     return [
         label
-        for label in labels
-        if names.means_missing(label)
-        and not (has_marks and len(label) == 1)
+        for label in missing
+        if not (has_marks and len(label) == 1)
         and not (has_codes and label == "NA")  # North America, or Namibia
     ]
 
@@ -173,6 +173,7 @@ def class_notes(ids: list[str], labels: Labels) -> list[str]:
         )
     elif lone := [label for label, size in sizes.items() if size == 1]:
         notes.append(f"Classes with one member, which no neighbour can vote for: {listed(lone)}.")
-    if repeated := [name for name, count in Counter(ids).items() if count > 1]:
+    if len(set(ids)) < len(ids):
+        repeated = [name for name, count in Counter(ids).items() if count > 1]
         notes.append(f"Ids that several items share: {listed(repeated, 3)}.")
     return notes

@@ -5,22 +5,23 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import compress
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ledcore.base import limits
+from ledcore.base.arrays import Bools, Labels
 from ledcore.base.errors import InputError
 from ledcore.base.messages import Message
 from ledcore.base.parallel import map_chunks
 from ledcore.base.progress import Monitor, Step
 from ledcore.base.wording import counted, listed
 from ledcore.dataset import UNLABELLED, Dataset, Kind, Origin, Skipped
-from ledcore.files import images
+from ledcore.files import images, sources
 from ledcore.files.datasets.item_values import finished
 from ledcore.files.folders import Member
-from ledcore.files.sources import decode, decoded, encoding_note, is_binary, is_unicode
 from ledcore.files.tables import names
 
 TEXT_SUFFIXES = (".txt", ".text", ".md", ".rst", ".eml")
@@ -33,7 +34,7 @@ class _Place(NamedTuple):
     parts: list[str]  # its path below any wrapping folders
 
 
-def kind_of(member: Member) -> Kind | None:
+def _kind_of(member: Member) -> Kind | None:
     if member.suffix in (*images.SUFFIXES, *_UNREADABLE_PHOTOS):
         return "photos"
     is_bare = not member.suffix[1:2].isalpha()  # corpora often have numbers for file names
@@ -41,10 +42,10 @@ def kind_of(member: Member) -> Kind | None:
 
 
 def folder_dataset(
-    members: list[Member], name: str, monitor: Monitor, encoding: str | None = None
+    members: list[Member], name: str, monitor: Monitor, encoding: str | None
 ) -> Dataset:
     """Read the photos or the texts among `members`, whichever are more."""
-    kinds = Counter(kind_of(member) for member in members if not member.is_paperwork)
+    kinds = Counter(_kind_of(member) for member in members if not member.is_paperwork)
     kind: Kind = "photos" if kinds["photos"] >= kinds["texts"] else "texts"
     if not kinds[kind]:
         held = listed([member.path for member in members], 3) or "no files"
@@ -54,7 +55,7 @@ def folder_dataset(
         )
     places, skipped = [], []
     for member in members:
-        if kind_of(member) == kind and not member.is_paperwork:
+        if _kind_of(member) == kind and not member.is_paperwork:
             places.append(_Place(member, member.path.split("/")))
         else:
             skipped.append(Skipped(member.path, f"It is not one of the {kind}."))
@@ -62,16 +63,15 @@ def folder_dataset(
         size = sum(place.member.size for place in places)
         limits.check_limit(name, size, limits.MAX_UNPACKED_BYTES, "bytes of text")
     places = _unwrapped(places, name, skipped)
-    dataset = _labelled(places, Dataset(name, kind, [], np.empty(0, object), skipped=skipped))
-    files = [place.member for place in places]
-    origin = Origin(
-        "folder", [file.path for file in files], list(range(len(files))), len(files), True
-    )
-    contents = (
-        read_photos(files, dataset, monitor)
-        if kind == "photos"
-        else _texts(files, dataset, monitor, encoding)
-    )
+    files, size = [place.member for place in places], len(places)
+    origin = Origin("folder", [file.path for file in files], list(range(size)), size, has_ids=True)
+    ids, notes = ["/".join(place.parts) for place in places], list(members[0].notes)
+    labels, is_test = _labels_and_split([place.parts[:-1] for place in places], notes)
+    dataset = Dataset(name, kind, ids, labels, is_test=is_test, skipped=skipped, notes=notes)
+    if kind == "photos":
+        contents = read_photos(files, dataset, monitor)
+    else:
+        contents = _texts(files, dataset, monitor, encoding)
     keep = np.array([content is not None for content in contents])
     return finished(replace(dataset, origin=origin, **{kind: contents}), keep)  # type: ignore[arg-type]
 
@@ -92,24 +92,21 @@ def _unwrapped(places: list[_Place], name: str, skipped: list[Skipped]) -> list[
         places, own_name = [_Place(place.member, place.parts[1:]) for place in inner], ""
 
 
-def _labelled(places: list[_Place], dataset: Dataset) -> Dataset:
+def _labels_and_split(folders: list[list[str]], notes: list[str]) -> tuple[Labels, Bools | None]:
     """The first folder is the class. A level of train and test folders is the split instead."""
-    folders = [place.parts[:-1] for place in places]
     is_test = None
     for level in (0, 1):
         found = [path[level] if level < len(path) else "" for path in folders]
         parts = {folder: names.split_part(folder) for folder in set(found)}
-        training = [
-            path for path, folder in zip(folders, found, strict=True) if parts[folder] == "train"
-        ]
+        training = compress(folders, [parts[folder] == "train" for folder in found])
         classes = {inner[0] for path in training if (inner := _below_split(path, level))}
         others = {folder for folder, part in parts.items() if part is None}
         # Beside a train folder with classes in it, a further folder holds items to be labelled.
         has_more = level == 0 and len(classes) > 1
         held_out = names.held_out_part(set(parts.values()) - ({None} if has_more else set()))
         if held_out or (has_more and others and all(map(_TO_PREDICT.search, others))):
-            is_test = np.array(
-                [held_out is not None and parts[folder] == held_out for folder in found]
+            is_test = (
+                np.array([parts[folder] == held_out for folder in found]) if held_out else None
             )
             folders = [_below_split(path, level) for path in folders]
             folders = [
@@ -121,13 +118,12 @@ def _labelled(places: list[_Place], dataset: Dataset) -> Dataset:
     nesting = {(path[0], path[-1]) for path in folders if path[1:]}
     below = Counter(innermost for _, innermost in nesting)
     if repeated := sorted(folder for folder, classes in below.items() if classes > 1):
-        dataset.notes.append(
+        notes.append(
             f"The classes are {listed(sorted(set(labels) - {UNLABELLED}))}. If you meant the "
             f"folders inside them, {listed(repeated)}, give one folder that holds those, or just "
             "a train and a test folder."
         )
-    ids = ["/".join(place.parts) for place in places]
-    return replace(dataset, ids=ids, labels=np.array(labels, dtype=object), is_test=is_test)
+    return np.array(labels, dtype=object), is_test
 
 
 def _below_split(path: list[str], level: int) -> list[str]:
@@ -144,22 +140,23 @@ def _texts(
     damaged = []
 
     def read(member: Member) -> str:
-        text, encoding = decoded(member.read(), chosen)
-        if is_binary(text):
+        text, encoding = sources.decoded(member.read(), chosen)
+        if sources.is_binary(text):
             raise InputError("It is not plain text. Save it as UTF-8 text.")
-        text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").strip()
+        text = sources.with_plain_line_ends(text).replace("\0", "").strip()
         if not text:
             raise InputError("It is empty.")
-        if not chosen and not is_unicode(encoding):
+        if not chosen:
             guessed.setdefault(encoding, []).append(text)
         if "\ufffd" in text:
             damaged.append(member.path)
         return unicodedata.normalize("NFC", text)
 
-    decode(b" ", chosen)  # refuses an unknown name once, rather than each file
+    sources.decode(b" ", chosen)  # refuses an unknown name once, rather than each file
     texts = _read_all(members, read, 500, dataset, monitor)
     for encoding, found in sorted(guessed.items()):
-        dataset.notes.append(encoding_note(counted(len(found), "text"), encoding, min(found)))
+        what = counted(len(found), "text")
+        dataset.notes.extend(sources.encoding_notes(what, encoding, min(found)))
     if damaged:
         text = (
             f"Damaged characters: {listed(sorted(damaged))}. Correct them, or choose the encoding."

@@ -94,13 +94,12 @@ def with_bin_labels(dataset: Dataset, descriptions: dict[str, str]) -> Dataset:
     bins = dataset.bin_names or []
     spelled = [descriptions.get(name) or name for name in bins]
     labels = spelled
-    if 2 * sum(bool(_LINEAGE.match(text)) for text in spelled) > len(
-        descriptions.keys() & bins or bins
-    ):
+    described = descriptions.keys() & bins or bins
+    if 2 * sum(bool(_LINEAGE.match(text)) for text in spelled) > len(described):
         labels = [_lowest_rank(text) or name for name, text in zip(bins, spelled, strict=True)]
         lineages = {name: text for name, text in zip(bins, spelled, strict=True) if text != name}
         dataset = with_schema(replace(dataset, bin_noun="taxon"), lineages=lineages)
-    return replace(dataset, bin_labels=None if labels == bins else column_names(labels)[0])
+    return replace(dataset, bin_labels=None if labels == bins else column_names(labels))
 
 
 def _lowest_rank(lineage: str) -> str:

@@ -15,12 +15,12 @@ from ledcore.base.wording import counted, listed, quoted
 from ledcore.dataset import UNLABELLED, Dataset, as_groups, origin_of, with_schema
 from ledcore.files.datasets.item_values import with_bin_labels
 from ledcore.files.datasets.layouts import descriptions_in
-from ledcore.files.datasets.table_items import settled_options
 from ledcore.files.tables import names
 from ledcore.files.tables.roles import NO_COLUMN, guess_metadata_roles
 from ledcore.files.tables.split_columns import held_out
-from ledcore.files.tables.table import Table
+from ledcore.files.tables.table import SCALARS, Table
 
+BY_ID = "by id"
 _KEY_COLUMNS = 100  # the ids are looked for among this many
 _INDEX_NAMES = ("column 1", "unnamed: 0", "index", "row", "x", "#")  # as R and pandas number rows
 _EXTENSION = re.compile(r"\.(?=\w*[a-z])\w{2,4}$")
@@ -39,7 +39,7 @@ def _stem(path: str) -> str:
     return _loosely(_EXTENSION.sub("", _path_ending(1)(path)))
 
 
-def matching_rows(ids: Sequence[str], keys: Sequence[str]) -> Ints:
+def _matching_rows(ids: Sequence[str], keys: Sequence[str]) -> Ints:
     """The position of each id among `keys`, or −1. A looser spelling must fit only one."""
     first = {key: at for at, key in reversed(list(enumerate(keys))) if key}
     rows = np.array([first.get(name, -1) for name in ids], dtype=np.int64)
@@ -56,13 +56,11 @@ def matching_rows(ids: Sequence[str], keys: Sequence[str]) -> Ints:
     return rows
 
 
-def key_column(ids: Sequence[str], table: Table, name: str = "") -> tuple[str, Ints]:
-    """The column of `table` that holds `ids`, and their rows in it. `name` is the ids' own."""
-    return _key_columns(ids, table, name)[0]
+def _key_columns(ids: Sequence[str], table: Table, name: str = "") -> list[tuple[str, Ints]]:
+    """The columns that best fit `ids`, whose own is `name`, each with their rows in it.
 
-
-def _key_columns(ids: Sequence[str], table: Table, name: str) -> list[tuple[str, Ints]]:
-    """The columns that fit best. Numbers fit many a column, so its name counts before its cells."""
+    Numbers fit many a column, so its name counts before its cells.
+    """
     own, enough = table.match(name), min(len(ids), len(table)) / 2
 
     def doubt(column: str) -> int:
@@ -73,8 +71,8 @@ def _key_columns(ids: Sequence[str], table: Table, name: str) -> list[tuple[str,
     for column in sorted(table.columns[:_KEY_COLUMNS], key=doubt):
         if most > enough and doubt(column) > least_doubt:
             break
-        if table.kind(column) not in ("list", "file") and table.distinct(column) >= most:
-            rows = matching_rows(ids, table.text(column))
+        if table.kind(column) in SCALARS and table.distinct(column) >= most:
+            rows = _matching_rows(ids, table.text(column))
             if (found := len(np.unique(rows[rows >= 0]))) > most:
                 best, most, least_doubt = [(column, rows)], found, doubt(column)
             elif found == most > enough and not np.array_equal(rows, best[0][1]):
@@ -84,11 +82,10 @@ def _key_columns(ids: Sequence[str], table: Table, name: str) -> list[tuple[str,
 
 def joining_column(table: Table, about: Table) -> str | None:
     """The column that names the items as the metadata does."""
-    shared = [c for c in table.columns[:10] if about.match(c) and c.casefold() not in _INDEX_NAMES]
-    named = [
-        c for c in table.columns[:5] if names.is_id_name(c) and c.casefold() not in _INDEX_NAMES
-    ]
-    texts = [column for column in table.columns[1:] if table.kind(column) == "text"]
+    first = [c for c in table.columns[:10] if c.casefold() not in _INDEX_NAMES]
+    shared = [column for column in first if about.match(column)]
+    named = [column for column in first if column in table.columns[:5] and names.is_id_name(column)]
+    texts = table.of_kind("text", among=table.columns[1:])
     columns = dict.fromkeys(shared + named + table.columns[:1] + texts[:10])
     distinct = [column for column in columns if table.distinct(column) > 0.9 * len(table)]
     return next((c for c in distinct if share_found(table.text(c), about) > 0.5), None)
@@ -96,7 +93,7 @@ def joining_column(table: Table, about: Table) -> str | None:
 
 def share_found(ids: Sequence[str], table: Table) -> float:
     """How many of `ids` the table names, as a share of as many as it could."""
-    return float((key_column(ids, table)[1] >= 0).sum() / max(1, min(len(ids), len(table))))
+    return float((_key_columns(ids, table)[0][1] >= 0).sum() / max(1, min(len(ids), len(table))))
 
 
 def with_metadata(
@@ -119,14 +116,9 @@ def with_metadata(
             undo = Answer(label, "Use the column")
             notes.append(Message(text, options=("label_column",), choices=[undo]))
         label = label if is_named and "metadata" in chosen else NO_COLUMN
-    used = (
-        key,
-        label,
-        roles.group,
-        roles.split,
-        *map(table.match, chosen.get("ignore_columns", ())),
-    )
-    others = [c for c in table.columns if c not in used and table.kind(c) not in ("list", "file")]
+    ignored = map(table.match, chosen.get("ignore_columns", ()))
+    used = {key, label, roles.group, roles.split, *ignored}
+    others = [name for name in table.of_kind(*SCALARS) if name not in used]
     columns = dataset.columns | {name: column(name) for name in others}
     if label:
         if has_own:
@@ -135,7 +127,7 @@ def with_metadata(
             origin_of(dataset),
             metadata=source,
             metadata_rows=np.where(rows < 0, 0, table.row_numbers[rows]).tolist(),
-            metadata_layout=settled_options(table),
+            metadata_layout=table.settled_options(),
             metadata_key=key,
         )
         dataset = replace(dataset, labels=np.array(column(label), dtype=object), origin=origin)
@@ -186,14 +178,14 @@ def _joined_rows(
             "Check the ids, and whether the items are in rows or columns.",
             options=("id_column", "transpose"),
         )
-    _refuse_contradictions(table, keys, {keys[row] for row in rows if row >= 0})
+    used = {keys[row] for row in rows if row >= 0}
+    _refuse_contradictions(table, keys, used)
     notes: list[str] = []
     if lacking := [name for name, row in zip(dataset.ids, rows, strict=True) if row < 0]:
         text = (
             f"{table.name} has no row for {counted(len(lacking), 'item')}: {listed(lacking, 20)}."
         )
         notes.append(Message(text, "warning", options=("metadata",)))
-    used = {keys[row] for row in rows if row >= 0}
     if spare := [name for name in keys if name not in used]:
         notes.append(
             f"No item matches {counted(len(spare), 'row')} of {table.name}: {listed(spare, 20)}."
@@ -228,6 +220,17 @@ def _in_order(dataset: Dataset, size: int, name: str, option: str) -> Ints:
     return np.arange(size)
 
 
+def vector_rows(dataset: Dataset, other: Dataset) -> tuple[Ints, str]:
+    """Each item's row among the vectors of `other`, or −1, and how they were matched."""
+    theirs = origin_of(other)
+    if theirs.has_ids and origin_of(dataset).has_ids:
+        return _matching_rows(dataset.ids, other.ids), BY_ID
+    kept = np.full(theirs.size, -1)
+    kept[theirs.positions] = np.arange(len(other))
+    how = "in the order of their paths" if origin_of(dataset).form == "folder" else "in order"
+    return kept[_in_order(dataset, theirs.size, other.name, "vectors")], how
+
+
 def with_vectors(dataset: Dataset, other: Dataset) -> Dataset:
     """Put the vectors of `other` beside the texts or photos that they describe."""
     if dataset.kind not in ("texts", "photos") or other.vectors is None:
@@ -235,14 +238,7 @@ def with_vectors(dataset: Dataset, other: Dataset) -> Dataset:
             f"{other.name} must hold vectors, and {dataset.name} the texts or photos they describe."
         )
         raise InputError(text, options=("vectors",))
-    theirs = origin_of(other)
-    if theirs.has_ids and origin_of(dataset).has_ids:
-        rows, how = matching_rows(dataset.ids, other.ids), "by id"
-    else:
-        kept = np.full(theirs.size, -1)
-        kept[theirs.positions] = np.arange(len(other))
-        rows = kept[_in_order(dataset, theirs.size, other.name, "vectors")]
-        how = "in the order of their paths" if origin_of(dataset).form == "folder" else "in order"
+    rows, how = vector_rows(dataset, other)
     if lacking := [name for name, row in zip(dataset.ids, rows, strict=True) if row < 0]:
         text = f"{other.name} has no usable vector for {listed(lacking)}. Each item needs one."
         raise InputError(text, options=("vectors",))
@@ -263,7 +259,7 @@ def with_bin_names(dataset: Dataset, table: Table) -> Dataset:
         is_whole = len(spelled) == len(bins) >= len(table)
         found = dict(zip(bins, spelled, strict=True)) if is_whole else {}
     else:
-        key, rows = key_column(bins, table)
+        key, rows = _key_columns(bins, table)[0]
         about = [c for c in table.columns if c != key and table.kind(c) == "text"]
         spelled = descriptions_in(table, about)
         found = {
@@ -279,5 +275,6 @@ def with_bin_names(dataset: Dataset, table: Table) -> Dataset:
             options=("bin_names",),
         )
     note = f"{table.name} does not name {counted(len(unnamed), 'bin')}: {listed(unnamed, 3)}."
-    notes = [*dataset.notes, note] if unnamed else dataset.notes
+    guessed = [each for each in table.notes if "encoding" in as_message(each).options]
+    notes = dataset.notes + _notes_on(replace(table, notes=guessed)) + [note] * bool(unnamed)
     return replace(with_bin_labels(dataset, found), notes=notes)

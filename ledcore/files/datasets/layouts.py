@@ -1,6 +1,6 @@
 """Tables that do not have one row per item: items in columns, and one count per row."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,10 +14,10 @@ from ledcore.base.arrays import Floats, Ints
 from ledcore.base.errors import InputError
 from ledcore.base.messages import Message, as_message
 from ledcore.base.wording import counted, listed, quoted
-from ledcore.dataset import Skipped
+from ledcore.dataset import Skipped, check_shape
 from ledcore.files.tables import names
 from ledcore.files.tables.body import HEADER, column_names
-from ledcore.files.tables.cells import matches
+from ledcore.files.tables.cells import coded, matches
 from ledcore.files.tables.roles import is_prose, is_row_counter
 from ledcore.files.tables.table import Counts, Table
 
@@ -39,14 +39,12 @@ def items_in_rows(
     if not table.columns or table.counts:
         return table
     roles = [chosen[key] for key in ("label_column", "group_column") if chosen.get(key)]
+    wanted = {name.casefold() for name in (*roles, *names.LABEL_NAMES[:2])}  # if they name rows
     transpose, corner = chosen.get("transpose"), table.columns[0]
     if transpose is None and model_bins and table.distinct(corner) == len(table):
-        across, down = (
-            len({*model_bins} & {*each}) for each in (table.columns, table.text(corner))
-        )
-        is_named = not model_bins[0].isdecimal() or max(across, down) == len(model_bins) == len(
-            table
-        )
+        across, down = (len({*model_bins} & {*own}) for own in (table.columns, table.text(corner)))
+        is_complete = max(across, down) == len(model_bins) == len(table)
+        is_named = not model_bins[0].isdecimal() or is_complete
         transpose = down > across if is_named and max(across, down) > 1 else None
     if transpose is None and not chosen.get("text_column"):
         if long := _pivoted(table, chosen.get("label_column"), chosen.get("id_column")):
@@ -54,21 +52,21 @@ def items_in_rows(
         named = {table.match(name) for name in (*roles, chosen.get("id_column"))} - {None}
         repeats = corner in named and table.distinct(corner) < len(table)  # else it names a header
         is_in_rows = bool(named - {corner} or repeats or table.match(chosen.get("id_column")))
-        transpose = not is_in_rows and _has_items_in_columns(table, roles)
+        transpose = not is_in_rows and _has_items_in_columns(table, wanted)
         if share_known is not None:
             lead = share_known(table.columns[1:]) - share_known(table.text(corner)[:5000])
             transpose = lead > 0 if abs(lead) > 0.3 else transpose
-    return _transposed(table, roles) if transpose else table
+    return _transposed(table, wanted) if transpose else table
 
 
-def _has_items_in_columns(table: Table, role_names: Collection[str]) -> bool:
+def _has_items_in_columns(table: Table, wanted: set[str]) -> bool:
     """Whether a row holds the labels or groups, or the rows are evidently taxa, genes or terms."""
+    if not table.of_kind("number") or table.of_kind("list", "file"):
+        return False
     first = _naming_column(table)
     others = [column for column in table.columns if column != first]
-    numbers = [column for column in others if table.kind(column) == "number"]
-    if len(numbers) < 2 or _has_lists(table):
+    if len(numbers := table.of_kind("number", among=others)) < 2:
         return False
-    wanted = {name.casefold() for name in (*role_names, *names.LABEL_NAMES[:2])}
     corner, places = table.layout.position(first), list(map(table.layout.position, numbers))
     for at, row in enumerate(table.heads):
         is_named = row[corner].casefold() in (*wanted, *names.SURE_LABEL_NAMES)
@@ -77,30 +75,24 @@ def _has_items_in_columns(table: Table, role_names: Collection[str]) -> bool:
     top = {table.cell(first, at).casefold() for at in range(min(3, len(table)))}
     if wanted & top and table.distinct(first) == len(table):
         return True
-    if any(
-        c.casefold() in names.LABEL_NAMES
-        for c in others
-        if table.kind(c) == "number" or c.casefold() not in names.RANKS
-    ):
+    own = [c for c in others if table.kind(c) == "number" or c.casefold() not in names.RANKS]
+    if any(column.casefold() in names.LABEL_NAMES for column in own):
         return False
     texts = [column for column in others if table.kind(column) != "number"]
     has_ranks = len({c.casefold() for c in texts} & set(names.RANKS[:4])) > 1
     has_lineages = any(_holds(table, c, r"\w;\s?\w+;|__") for c in texts if _is_about_bins(c))
     are_bins = names.names_bins(first) or _holds(table, first, names.TAXON)
     is_plain = all(_is_about_bins(c) and c.casefold() not in names.RANKS for c in texts)
-    return (
-        has_ranks
-        or has_lineages
-        or (are_bins and is_plain and 2 * table.distinct(first) > len(table))
-    )
-
-
-def _has_lists(table: Table) -> bool:
-    return any(table.kind(column) in ("list", "file") for column in table.columns)
+    is_listing = are_bins and is_plain and 2 * table.distinct(first) > len(table)
+    return has_ranks or has_lineages or is_listing
 
 
 def _holds(table: Table, column: str, pattern: str) -> bool:
     return bool(matches(table.spelled(column)[:200], pattern).mean() > 0.5)
+
+
+def _holds_names(table: Table, column: str) -> bool:
+    return table.kind(column) == "text" or names.is_known_name(column) or column == "column 1"
 
 
 def _naming_column(table: Table) -> str:
@@ -108,9 +100,7 @@ def _naming_column(table: Table) -> str:
     first, last = table.columns[0], table.columns[-1]
 
     def merit(column: str) -> tuple[bool, bool]:
-        is_name = (
-            table.kind(column) == "text" or names.is_known_name(column) or column == "column 1"
-        )
+        is_name = _holds_names(table, column)
         return is_name, is_name and table.distinct(column) == len(table)
 
     is_candidate = last.casefold() not in _ABOUT_BINS and all(merit(last))
@@ -123,25 +113,22 @@ def _is_about_bins(column: str) -> bool:
     )
 
 
-def _transposed(table: Table, role_names: Collection[str]) -> Table:
-    """Each column becomes a row. Rows of words, and those in `role_names`, describe the items."""
+def _transposed(table: Table, wanted: set[str]) -> Table:
+    """Each column becomes a row. Rows of words, and those `wanted`, describe the items."""
     first = _naming_column(table)
-    others = [column for column in table.columns if column != first]
-    has_names = table.kind(first) == "text" or names.is_known_name(first) or first == "column 1"
-    if not table.layout.header_row and table.kind(first) == "number":
-        has_names = False
-    others = others if has_names else table.columns
-    items = [c for c in others if table.kind(c) == "number" and not _is_about_bins(c)]
-    about = [column for column in others if table.kind(column) == "text"]
+    is_bare = not table.layout.header_row and table.kind(first) == "number"
+    has_names = _holds_names(table, first) and not is_bare
+    others = [column for column in table.columns if column != first or not has_names]
+    items = [c for c in table.of_kind("number", among=others) if not _is_about_bins(c)]
+    about = table.of_kind("text", among=others)
     items = items or others  # a table of texts
     totals = [column for column in items if names.is_total(column)]
     items = [column for column in items if not names.is_total(column)]
     if not items:
         raise InputError(f"{table.name} has no column of counts.", options=("transpose",))
-    limits.check_limit(table.name, len(table), limits.MAX_BINS, "bins", "Keep only the commonest.")
+    check_shape(table.name, len(items), len(table))
     row_names = table.text(first) if has_names else [str(row) for row in range(len(table))]
     values = np.array([_counts(table, column) for column in items])
-    wanted = {name.casefold() for name in (*role_names, *names.LABEL_NAMES[:2])}
     is_bin = (2 * np.isnan(values).sum(axis=0) < len(items)) & [
         name.casefold() not in wanted and not _describes_items(name) for name in row_names
     ]
@@ -159,11 +146,12 @@ def _transposed(table: Table, role_names: Collection[str]) -> Table:
     if heads and heads[0][0].casefold() not in wanted and len(set(heads[0][1])) == len(items):
         rows = rows[1:]  # the header only names the items
     ids = items if table.layout.header_row else [str(n) for n in range(1, len(items) + 1)]
-    keys, _ = column_names(["id", *(name for name, _ in rows)])
+    keys = column_names(["id", *(name for name, _ in rows)])
     cells = [pa.chunked_array([row], pa.string()) for row in (ids, *(row for _, row in rows))]
 
-    bins, _ = column_names([name for name, keep in zip(row_names, is_bin, strict=True) if keep])
+    bins = column_names([name for name, keep in zip(row_names, is_bin, strict=True) if keep])
     descriptions = dict(zip(row_names, descriptions_in(table, about), strict=False))
+    counts = Counts(values[:, is_bin], bins, descriptions, _noun(first))
     text = f"Each column was read as an item, and each row as a bin: {counted(len(items), 'item')}."
     notes = [note for note in table.notes if as_message(note).place != HEADER]
     skipped = [Skipped(f"column {quoted(column)}", "It is a summary.") for column in totals]
@@ -174,9 +162,7 @@ def _transposed(table: Table, role_names: Collection[str]) -> Table:
         skipped=table.skipped + skipped,
         notes=[*notes, Message(text, options=("transpose",))],
         declared={"id_column": "id"},
-        counts=Counts(values[:, is_bin], bins, descriptions, _noun(first))
-        if len(bins) > 1
-        else None,
+        counts=counts if len(bins) > 1 else None,
         form="columns",
         kinds={},
         proofs={},
@@ -194,11 +180,8 @@ def descriptions_in(table: Table, columns: list[str]) -> list[str]:
         ]
         return [";".join(row) for row in zip(*prefixed, strict=True)]
     named = [column for column in columns if "name" in names.words(column)]
-    chosen = (
-        lineages
-        or named
-        or [c for c in columns if c.casefold() != "sequence" and not names.is_id_name(c)]
-    )
+    rest = [c for c in columns if c.casefold() != "sequence" and not names.is_id_name(c)]
+    chosen = lineages or named or rest
     return table.text(chosen[0]) if chosen else []
 
 
@@ -217,9 +200,9 @@ def _counts(table: Table, column: str) -> Floats:
 
 def _pivoted(table: Table, label_column: str | None, id_column: str | None) -> Table | None:
     """A table whose rows are `item, bin, count`, with one row per item; None for other tables."""
-    if not 3 <= len(table.columns) <= 60 or len(table) < 6 or _has_lists(table):
+    if not 3 <= len(table.columns) <= 60 or len(table) < 6 or table.of_kind("list", "file"):
         return None
-    numbers = [column for column in table.columns if table.kind(column) == "number"]
+    numbers = table.of_kind("number")
     named = [column for column in numbers if _COUNT_NAMES & set(names.words(column)[-1:])]
     unnamed = [c for c in numbers if c.casefold() not in names.LABEL_NAMES]
     count = next(iter(named or (unnamed if len(numbers) == 1 else [])), None)
@@ -254,7 +237,7 @@ def _pivoted(table: Table, label_column: str | None, id_column: str | None) -> T
         return None
     if any(key in numbers and not names.is_id_name(key) and not is_named for key in (item, bin_)):
         return None
-    limits.check_limit(table.name, sizes[bin_], limits.MAX_BINS, "bins", "Keep only the commonest.")
+    check_shape(table.name, sizes[item], sizes[bin_])
     matrix = sparse.coo_array((_counts(table, count), (codes[item], codes[bin_]))).tocsr()
     item_rows, bin_rows = (np.unique(codes[key], return_index=True)[1] for key in (item, bin_))
     about = [c for c in follow[bin_] if c not in (bin_, *follow[item]) and table.kind(c) == "text"]
@@ -280,7 +263,7 @@ def _pivoted(table: Table, label_column: str | None, id_column: str | None) -> T
         row_numbers=table.row_numbers[item_rows],
         notes=notes,
         declared={"id_column": item},
-        counts=Counts(matrix, column_names(bins)[0], descriptions, _noun(bin_)),
+        counts=Counts(matrix, column_names(bins), descriptions, _noun(bin_)),
         form="long",
         kinds={},
         proofs={},
@@ -292,9 +275,7 @@ def _lists_bins(column: str) -> bool:
 
 
 def _codes(table: Table, column: str) -> Ints:
-    """The cells as numbers from 0, in order of first appearance."""
-    cells = pc.utf8_normalize(table.trimmed(column), "NFD")
-    return np.asarray(pc.index_in(cells, pc.unique(cells)), dtype=np.int64)
+    return coded(pc.utf8_normalize(table.trimmed(column), "NFD"))[1]
 
 
 def _exceptions(key: Ints, other: Ints) -> int:

@@ -16,14 +16,14 @@ from ledcore.base.arrays import Matrix
 from ledcore.base.errors import InputError
 from ledcore.base.messages import Message
 from ledcore.base.wording import listed, quoted
-from ledcore.dataset import UNLABELLED, Dataset, Form, Origin, as_groups, as_name, origin_of
+from ledcore.dataset import UNLABELLED, Dataset, Origin, as_groups, as_name, check_shape, origin_of
 from ledcore.files.archives import damage_reported, read_array, read_npy
 from ledcore.files.datasets.item_values import Values, finished, look_like_vectors, with_numbers
-from ledcore.files.sources import Upload, decode
+from ledcore.files.sources import Upload, decode, decoded, encoding_notes
+from ledcore.files.tables.cells import PLAIN_NUMBER
 
 SVMLIGHT_SUFFIXES = (".svm", ".svmlight", ".libsvm")
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
-_SVMLIGHT_ROW = re.compile(rf"[^\s:;]+(?:[ \t]+qid:\d+)?(?:[ \t]+\d+:{_NUMBER})++\s*(?:#.*)?")
+_SVMLIGHT_ROW = re.compile(rf"[^\s:;]+(?:[ \t]+qid:\d+)?(?:[ \t]+\d+:{PLAIN_NUMBER})++\s*(?:#.*)?")
 ARRAY_NAMES = {
     "counts": ["x", "counts", "data", "features", "arr_0"],
     "vectors": ["vectors", "embeddings", "embedding"],
@@ -40,11 +40,12 @@ def is_npz(archive: zipfile.ZipFile) -> bool:
     return bool(entries) and all(name.endswith(".npy") for name in entries)
 
 
-def read_npz(archive: zipfile.ZipFile, name: str, values: Values | None = None) -> Dataset:
+def read_npz(
+    archive: zipfile.ZipFile, name: str, values: Values | None, chosen: str | None
+) -> Dataset:
     """Arrays `X` and `y`, or what `scipy.sparse.save_npz` writes, with or without a `y`."""
     entries = {entry.removesuffix(".npy").lower(): entry for entry in archive.namelist()}
-
-    unused = dict(entries)
+    unused, notes = dict(entries), list[str]()
 
     def load(key: str) -> NDArray[Any]:
         unused.pop(key, None)
@@ -54,8 +55,14 @@ def read_npz(archive: zipfile.ZipFile, name: str, values: Values | None = None) 
         return next((key for key in ARRAY_NAMES[role] if key in entries), None)
 
     def texts(role: str, length: int) -> list[str] | None:
-        key = find(role)
-        return None if key is None else _as_texts(load(key), length, f"The {role} in {name}")
+        if (key := find(role)) is None:
+            return None
+        array = load(key)
+        if array.dtype.kind == "S":
+            text, encoding = decoded(b"\n".join(dict.fromkeys(array.ravel().tolist())), chosen)
+            notes.extend([] if chosen else encoding_notes(f"the {role}", encoding, text))
+            array = np.char.decode(array, encoding, "replace")
+        return _as_texts(array, length, f"The {role} in {name}")
 
     if {"data", "shape"} <= entries.keys():
         counts = _sparse(load, set(entries), name)
@@ -66,7 +73,7 @@ def read_npz(archive: zipfile.ZipFile, name: str, values: Values | None = None) 
     else:
         found = listed([entry.removesuffix(".npy") for entry in entries.values()])
         raise InputError(f"{name} has {found}, but no X. Save it with np.savez(file, X=X, y=y).")
-    dataset = _numbered(name, counts, "arrays")
+    dataset = _numbered(name, counts)
     rows, bins = counts.shape
     ids, labels, groups = (texts(role, rows) for role in ("ids", "labels", "groups"))
     dataset = replace(
@@ -80,15 +87,16 @@ def read_npz(archive: zipfile.ZipFile, name: str, values: Values | None = None) 
     if values == "vectors" or (not values and look_like_vectors(counts)):
         dataset = replace(dataset, texts=texts("texts", rows))
     if arrays := [entry.removesuffix(".npy") for key, entry in unused.items() if key[:1] != "_"]:
-        dataset.notes.append(f"Arrays not used: {listed(arrays)}.")
+        notes.append(f"Arrays not used: {listed(arrays)}.")
+    dataset.notes.extend(notes)
     return finished(*with_numbers(dataset, counts, values, lambda row: f"row {row + 1:,}"))
 
 
-def read_bare_array(upload: Upload, values: Values | None = None) -> Dataset:
+def read_bare_array(upload: Upload, values: Values | None) -> Dataset:
     """A .npy file: vectors, unless it holds whole counts or rows that add up to one."""
     size, name = len(upload.data), upload.name
     matrix = read_npy(io.BytesIO(upload.data), size, name, max_cells=limits.MAX_CELLS)
-    dataset = _numbered(name, matrix, "arrays")
+    dataset = _numbered(name, matrix)
     if not values and matrix.dtype.kind == "f":
         head = np.nan_to_num(matrix[:1000].astype(np.float64), posinf=0, neginf=0)
         if (head % 1).any() and not np.allclose(np.abs(head).sum(axis=1), 1, atol=1e-3):
@@ -98,7 +106,7 @@ def read_bare_array(upload: Upload, values: Values | None = None) -> Dataset:
     return finished(*with_numbers(dataset, matrix, values, lambda row: f"row {row + 1:,}"))
 
 
-def _numbered(name: str, matrix: Matrix, form: Form) -> Dataset:
+def _numbered(name: str, matrix: Matrix) -> Dataset:
     """A dataset with numbered items and bins and no labels, to be filled in."""
     if matrix.ndim != 2 or matrix.dtype.kind not in "fiub":
         raise InputError(f"{name} must hold a table of numbers, with one row per item.")
@@ -111,13 +119,12 @@ def _numbered(name: str, matrix: Matrix, form: Form) -> Dataset:
         list(map(str, numbers)),
         np.full(rows, UNLABELLED, dtype=object),
         bin_names=list(map(str, range(bins))),
-        origin=Origin(form, numbers, list(range(rows)), rows),
+        origin=Origin("arrays", numbers, list(range(rows)), rows),
     )
 
 
 def _check_shape(name: str, rows: int, bins: int) -> None:
-    limits.check_limit(name, rows, limits.MAX_ROWS, "rows")
-    limits.check_limit(name, bins, limits.MAX_BINS, "bins", "Keep only the commonest.")
+    check_shape(name, rows, bins)
     if bins < 2:
         raise InputError(f"{name} has fewer than two bins. A histogram needs at least two.")
 
@@ -149,15 +156,11 @@ def _sparse(load: Callable[[str], NDArray[Any]], keys: set[str], name: str) -> M
 
 
 def _as_texts(array: NDArray[Any], length: int, what: str) -> list[str]:
-    if array.shape not in ((length,), (length, 1)) or array.dtype.kind not in "fiubSU":
+    if array.shape not in ((length,), (length, 1)) or array.dtype.kind not in "fiubU":
         raise InputError(f"{what} must be {length:,} texts or numbers, not of shape {array.shape}.")
     if array.dtype.kind == "U" and (array.ravel().view(np.uint32) > 0x10FFFF).any():
         raise InputError(f"{what} are damaged. Save the file again.")
-    values = array.ravel().tolist()
-    if array.dtype.kind == "S":
-        spelled = {value: decode(value) for value in set(values)}
-        values = [spelled[value] for value in values]
-    return [as_name(value).encode(errors="replace").decode() for value in values]
+    return [as_name(value).encode(errors="replace").decode() for value in array.ravel().tolist()]
 
 
 def is_svmlight(upload: Upload) -> bool:
@@ -171,13 +174,14 @@ def is_svmlight(upload: Upload) -> bool:
     return 2 * len(fitting) > len(rows) and any(row.count(":") > 1 for row in fitting)
 
 
-def read_svmlight(upload: Upload, values: Values | None = None) -> Dataset:
+def read_svmlight(upload: Upload, values: Values | None, chosen: str | None) -> Dataset:
     """Rows of `label bin:count …`. Labels stay as spelled, and bins keep the file's numbers."""
     name = upload.name
     limits.check_limit(name, upload.data.count(b"\n") - 1, limits.MAX_ROWS, "rows")
     limits.check_limit(name, upload.data.count(b":"), limits.MAX_CELLS, "counts")
     labels, rows, numbers = [], [], []
-    for number, line in enumerate(io.StringIO(decode(upload.data), newline=None), 1):
+    text, encoding = decoded(upload.data, chosen)
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
         if fields := line.partition("#")[0].split(None, 1):
             has_label = ":" not in fields[0]
             labels.append(fields[0] if has_label else UNLABELLED)
@@ -189,12 +193,15 @@ def read_svmlight(upload: Upload, values: Values | None = None) -> Dataset:
     first_bin = int(counts.indices.min(initial=1) > 0)
     _check_shape(name, len(rows), counts.shape[1] - first_bin)
     matrix = sparse.csr_array(counts[:, first_bin:])
-    dataset = _numbered(name, matrix, "lines")
+    dataset = _numbered(name, matrix)
     dataset = replace(
         dataset,
         labels=np.array(labels, dtype=object),
         bin_names=[str(number) for number in range(first_bin, counts.shape[1])],
-        origin=replace(origin_of(dataset), places=numbers),
+        notes=[] if chosen else encoding_notes(name, encoding, text),
+        origin=replace(
+            origin_of(dataset), form="lines", places=numbers, layout={"encoding": encoding}
+        ),
     )
     return finished(*with_numbers(dataset, matrix, values, lambda row: f"line {numbers[row]:,}"))
 

@@ -87,11 +87,9 @@ def _descriptions(counts: Floats, bins: list[str], apart: Collection[str]) -> di
     for at in np.flatnonzero(is_single & ((sample != 0).mean(axis=0) >= 0.7)):
         is_named = _MEASURES & set(names.words(bins[at])) or names.is_group_name(bins[at])
         is_measure[at] = bool(is_named) or bins[at] in apart
+    is_constant = is_single & (low == high) & (low != 0) & (rows >= _LEAST_ROWS)
     return {
-        "they are the same for every item": is_single
-        & (low == high)
-        & (low != 0)
-        & (rows >= _LEAST_ROWS),
+        "they are the same for every item": is_constant,
         "they are years or serial numbers": is_serial | (is_single & is_level & (low < high)),
         # Where they are many, the table is one of measurements, and they are what is compared.
         "they describe the items": is_measure & (4 * is_measure.sum() <= len(bins)),

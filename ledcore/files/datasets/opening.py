@@ -32,18 +32,26 @@ def dataset_or_table(
     values: Values | None = None,
 ) -> Dataset | Upload:
     """The dataset, where its format has no columns to choose; otherwise the file with the table."""
-    if not is_folder(source) and (found := _data_file(source, values)) is not None:
-        return found
-    with open_folder(source, encoding) as members:
-        wrapped = _wrapped_file(members)
-        if wrapped is None:
-            dataset = folder_dataset(members, source_name(source), monitor, encoding)
-            return _with_table_beside(dataset, members)
-        inner = wrapped.taken_from(members)
-    found = _data_file(inner, values) or inner
-    if isinstance(found, Dataset):
-        found.notes.extend(inner.notes)
+    if _is_collection(source):
+        with open_folder(source, encoding) as members:
+            wrapped = _wrapped_file(members)
+            if wrapped is None:
+                dataset = folder_dataset(members, source_name(source), monitor, encoding)
+                return _with_table_beside(dataset, members)
+            source = wrapped.taken_from(members)
+    found = _arrays_or_table(source, values, encoding)
+    if isinstance(found, Dataset) and isinstance(source, Upload):
+        found.notes.extend(source.notes)
     return found
+
+
+def data_file(source: Source) -> Upload:
+    """The one file that a dataset's items were read from, out of any folder or ZIP."""
+    if _is_collection(source):
+        with open_folder(source) as members:
+            if wrapped := _wrapped_file(members):
+                source = wrapped.taken_from(members)
+    return read_file(source)
 
 
 def _with_table_beside(dataset: Dataset, members: list[Member]) -> Dataset:
@@ -66,17 +74,16 @@ def _with_table_beside(dataset: Dataset, members: list[Member]) -> Dataset:
     return replace(dataset, skipped=skipped, origin=replace(origin_of(dataset), metadata=best))
 
 
-def _data_file(source: Source, values: Values | None) -> Dataset | Upload | None:
-    """None for a ZIP of files."""
-    name = source_name(source)
+def _is_collection(source: Source) -> bool:
+    """Whether it is a folder, or a ZIP of files rather than a format that is packed as one."""
+    if is_folder(source):
+        return True
     with open_file(source) as file:
         if not file.seekable() or file.read(4) not in ZIP_MAGIC:
-            return _single_file(read_file(source), values)
-        archive = open_archive(file, name)
-        if matrices.is_npz(archive):
-            return matrices.read_npz(archive, name, values)
-        _refuse_other_archives(archive, name)
-        return read_file(source) if is_workbook(archive) or qiime_entry(archive) else None
+            return False
+        archive = open_archive(file, source_name(source))
+        _refuse_other_archives(archive, source_name(source))
+        return not (matrices.is_npz(archive) or is_workbook(archive) or qiime_entry(archive))
 
 
 def _wrapped_file(members: list[Member]) -> Member | None:
@@ -103,7 +110,16 @@ def _refuse_other_archives(archive: zipfile.ZipFile, name: str) -> None:
         )
 
 
-def _single_file(upload: Upload, values: Values | None) -> Dataset | Upload:
+def _arrays_or_table(
+    source: Source, values: Values | None, encoding: str | None
+) -> Dataset | Upload:
+    with open_file(source) as file:
+        if file.seekable() and file.read(4) in ZIP_MAGIC:
+            archive = open_archive(file, name := source_name(source))
+            if matrices.is_npz(archive):
+                return matrices.read_npz(archive, name, values, encoding)
+            return read_file(source)
+    upload = read_file(source)
     if upload.name.lower().endswith(images.SUFFIXES):
         text = f"{upload.name} is one photo. Give a folder or ZIP with one subfolder per class."
         raise InputError(text)
@@ -111,4 +127,6 @@ def _single_file(upload: Upload, values: Values | None) -> Dataset | Upload:
         raise InputError(f"{upload.name} is not a ZIP archive. Unpack it, or pack it as a ZIP.")
     if upload.data.startswith(NPY_MAGIC):
         return matrices.read_bare_array(upload, values)
-    return matrices.read_svmlight(upload, values) if matrices.is_svmlight(upload) else upload
+    return (
+        matrices.read_svmlight(upload, values, encoding) if matrices.is_svmlight(upload) else upload
+    )

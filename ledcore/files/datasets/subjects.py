@@ -1,7 +1,8 @@
 """Which items come from one subject, author or site, as a column or a part of their ids shows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from ledcore.base.wording import counted, quoted
 from ledcore.dataset import UNLABELLED, Dataset, as_groups, origin_of, with_schema
 from ledcore.files.datasets.classes import as_classes
 from ledcore.files.tables import names
-from ledcore.files.tables.cells import matches
+from ledcore.files.tables.cells import coded, matches
 
 IN_IDS = "(a part of the ids)"  # stands for the group column
 _MOST_COLUMNS = 200
@@ -32,7 +33,7 @@ _OTHER_PARTS = (
 
 class _Candidate(NamedTuple):
     column: str
-    cells: pa.Array
+    cells: Callable[[], pa.Array]  # made only if needed, since ids are slow to take apart
     is_named: bool
 
 
@@ -43,29 +44,33 @@ def with_groups(dataset: Dataset, chosen: Mapping[str, Any]) -> Dataset:
     if "group_column" in chosen or len(dataset) < 8:
         return dataset
     classes = np.where(dataset.labels == UNLABELLED, -1, pd.factorize(dataset.labels)[0])
-    best, most = None, None
+    column, best, most = "", None, None
     for candidate in _candidates(dataset):
-        merit = _merit(_codes(candidate.cells), classes, is_named=candidate.is_named)
+        if most and most[:2] > (True, candidate.is_named):  # it could not do better
+            continue
+        found = candidate.cells()
+        merit = _merit(_codes(found), classes, is_named=candidate.is_named)
         if merit and (most is None or merit > most):
-            best, most = candidate, merit
+            column, best, most = candidate.column, found, merit
     if best is None:
         return dataset
-    cells = best.cells.to_pylist()
-    cells = cells if best.column == IN_IDS else _as_subjects(cells)
+    values, codes = coded(best)
+    cells = np.array(values.to_pylist(), object)[codes].tolist()  # a group's items share one string
+    cells = cells if column == IN_IDS else _as_subjects(cells)
     row = next(row for row, cell in enumerate(cells) if cell)
-    place = f"the column {quoted(best.column)}"
-    if best.column == IN_IDS:
+    place = f"the column {quoted(column)}"
+    if column == IN_IDS:
         place = f"the ids, as {quoted(cells[row])} in {quoted(dataset.ids[row])}"
     text = (
         f"There are {counted(len(set(cells) - {''}), 'group')}, such as patients or authors, in "
         f"{place}. Tests keep each group on one side, or the scores could be far too good."
     )
     note = Message(text, options=("group_column",), choices=[Answer("", "These are no groups")])
-    columns = {name: cells for name, cells in dataset.columns.items() if name != best.column}
+    columns = {name: cells for name, cells in dataset.columns.items() if name != column}
     dataset = replace(
         dataset, groups=as_groups(cells), columns=columns, notes=[*dataset.notes, note]
     )
-    return with_schema(dataset, group_column=best.column)
+    return with_schema(dataset, group_column=column)
 
 
 def _as_subjects(cells: Sequence[str] | Labels) -> list[str]:
@@ -78,18 +83,18 @@ def _candidates(dataset: Dataset) -> Iterator[_Candidate]:
         is_named = names.is_group_name(name)
         # Finer classes and ratings fix the label too, but a model is meant to meet them again.
         if is_named or not (names.describes_class(name) or _holds_fractions(cells)):
-            yield _Candidate(name, pa.array(cells, pa.string()), is_named)
+            yield _Candidate(name, partial(pa.array, cells, pa.string()), is_named)
     if not origin_of(dataset).has_ids:
         return
     ids = pa.array(dataset.ids, pa.string())
     if len(pc.unique(ids)) < len(ids):
-        yield _Candidate(IN_IDS, ids, names.is_group_name(dataset.schema.id_column))
+        yield _Candidate(IN_IDS, lambda: ids, names.is_group_name(dataset.schema.id_column))
     sample = ids.take(np.linspace(0, len(ids) - 1, 200, dtype=int))
     tried = [sample]
     for pattern in (_NAMED_PART, *_OTHER_PARTS):
         if len(pc.unique(seen := _parts(sample, pattern))) > 2 and seen not in tried:
             tried.append(seen)
-            yield _Candidate(IN_IDS, _parts(ids, pattern), pattern == _NAMED_PART)
+            yield _Candidate(IN_IDS, partial(_parts, ids, pattern), pattern == _NAMED_PART)
 
 
 def _holds_fractions(cells: list[str]) -> bool:
@@ -103,9 +108,8 @@ def _parts(ids: pa.Array, pattern: str) -> pa.Array:
 
 def _codes(cells: pa.Array) -> Ints:
     """The cells as numbers, with −1 for a missing one."""
-    coded = pc.dictionary_encode(cells)
-    is_missing = matches(coded.dictionary, f"^(|{names.MISSING.pattern})$")
-    codes = np.asarray(coded.indices, np.int64)
+    values, codes = coded(cells)
+    is_missing = matches(values, f"^(|{names.MISSING.pattern})$")
     return np.where(is_missing[codes], -1, codes)
 
 

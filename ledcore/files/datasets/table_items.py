@@ -22,7 +22,7 @@ from ledcore.files.sources import Upload
 from ledcore.files.tables import names
 from ledcore.files.tables.roles import Roles, holds_ids, unreadable_rows
 from ledcore.files.tables.split_columns import held_out
-from ledcore.files.tables.table import Counts, Table
+from ledcore.files.tables.table import SCALARS, Counts, Table
 
 
 def table_dataset(
@@ -62,15 +62,14 @@ def table_dataset(
         raise _nothing_to_compare(table)
 
     unused = roles.unused(table)
-    others = {c: table.text(c) for c in unused if table.kind(c) not in ("list", "file")}
+    others = {column: table.text(column) for column in table.of_kind(*SCALARS, among=unused)}
     notes = table.notes + [f"Columns not used: {listed(unused)}."] * bool(unused) + items.notes
     return finished(replace(items, columns=others | items.columns, notes=notes), keep & usable)
 
 
 def _bare_items(table: Table, roles: Roles) -> Dataset:
     """The items' ids, labels, groups and split."""
-    places = [str(place) for place in range(1, len(table) + 1)]
-    ids = table.text(roles.id) if roles.id else places
+    ids = table.text(roles.id) if roles.id else list(map(str, range(1, len(table) + 1)))
     labels = table.text(roles.label) if roles.label else [UNLABELLED] * len(table)
     notes: list[str] = []
     is_number = roles.id and table.form == "rows" and table.kind(roles.id) == "number"
@@ -83,7 +82,7 @@ def _bare_items(table: Table, roles: Roles) -> Dataset:
         list(range(len(table))),
         len(table),
         has_ids=bool(roles.id),
-        layout=settled_options(table),
+        layout=table.settled_options(),
     )
     schema = Schema(
         label_column=roles.label,
@@ -97,7 +96,7 @@ def _bare_items(table: Table, roles: Roles) -> Dataset:
     return Dataset(
         table.name,
         "histograms",
-        [name or f"item {place}" for name, place in zip(ids, places, strict=True)],
+        [name or f"item {place}" for place, name in enumerate(ids, 1)],
         np.array(labels, dtype=object),
         is_test=held_out(roles.split, table.text(roles.split)) if roles.split else None,
         skipped=list(table.skipped),
@@ -108,16 +107,8 @@ def _bare_items(table: Table, roles: Roles) -> Dataset:
     )
 
 
-def settled_options(table: Table) -> dict[str, Any]:
-    """The options with which `read_table` finds the same rows and columns without guessing."""
-    is_grid = table.layout.format in ("text", "workbook")
-    options = ["encoding"] + ["sheet", "header_row", "separator"] * is_grid
-    return {name: value for name in options if (value := getattr(table.layout, name)) is not None}
-
-
 def _nothing_to_compare(table: Table) -> InputError:
-    texts = [column for column in table.columns if table.kind(column) == "text"]
-    if ids := [column for column in texts if holds_ids(table, column)]:
+    if ids := [column for column in table.of_kind("text") if holds_ids(table, column)]:
         return InputError(
             f"{table.name} has no texts and no counts: the column {quoted(ids[0])} holds ids or "
             "file names. If it labels photos or texts, give those, with this table as their "

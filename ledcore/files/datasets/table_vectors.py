@@ -16,7 +16,7 @@ _TOKEN_WORDS = {"id", "ids", "token", "tokens", "mask", "tags", "offsets"}
 
 def vector_columns(table: Table, roles: Roles, values: Values | None) -> list[str]:
     """The columns of numbers, if they are vectors. Whole numbers among fractions are no part."""
-    columns = roles.bins or [c for c in roles.unused(table) if table.kind(c) == "number"]
+    columns = roles.bins or table.of_kind("number", among=roles.unused(table))
     if values == "counts" or len(columns) < 2:
         return []
     named = [column for column in columns if names.is_vector_name(column)]

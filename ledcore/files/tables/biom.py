@@ -12,7 +12,7 @@ from scipy import sparse
 from ledcore.base import limits
 from ledcore.base.arrays import Matrix
 from ledcore.base.errors import InputError
-from ledcore.dataset import as_name
+from ledcore.dataset import as_name, check_shape
 from ledcore.files.archives import damage_reported
 from ledcore.files.sources import Upload
 from ledcore.files.tables.names import LINEAGE_NAMES, RANKS
@@ -33,7 +33,7 @@ def json_biom(document: dict[str, Any], name: str) -> Table:
             [(_unboxed(each["id"]), each.get("metadata")) for each in document[axis]]
             for axis in ("rows", "columns")
         )
-        _check_size(name, len(samples), len(taxa))
+        check_shape(name, len(samples), len(taxa))
         rows = [list(row.values()) if isinstance(row, dict) else row for row in document["data"]]
         data: Any = np.array(rows, dtype=np.float64)
         if _unboxed(document["matrix_type"]) == "sparse":
@@ -81,18 +81,13 @@ def hdf5_biom(upload: Upload) -> Table:
             return list(zip(ids.tolist(), records, strict=True))
 
         shape = len(file["sample/ids"]), len(file["observation/ids"])
-        _check_size(name, *shape)
+        check_shape(name, *shape)
         data, indices, starts = (load(f"sample/matrix/{k}") for k in ("data", "indices", "indptr"))
         counts = sparse.csr_array((data.astype(np.float64), indices, starts), shape)
         counts.check_format(full_check=True)
         if (np.diff(counts.indptr) < 0).any():  # SciPy skips this for an empty matrix
             raise ValueError("row starts must not fall")
         return _table(name, described("sample"), described("observation"), counts)
-
-
-def _check_size(name: str, samples: int, taxa: int) -> None:
-    limits.check_limit(name, samples, limits.MAX_ROWS, "rows")
-    limits.check_limit(name, taxa, limits.MAX_BINS, "bins", "Keep only the commonest.")
 
 
 def _table(

@@ -1,6 +1,5 @@
 """The rows below a header: which are data, not totals or footnotes, and the table they make."""
 
-import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
@@ -12,7 +11,7 @@ from ledcore.base.arrays import Bools, Ints
 from ledcore.base.errors import InputError
 from ledcore.base.messages import Message
 from ledcore.base.wording import counted, listed, quoted
-from ledcore.dataset import Skipped
+from ledcore.dataset import Skipped, distinct_names
 from ledcore.files.tables.cells import (
     NUMBER,
     TEXT,
@@ -23,7 +22,7 @@ from ledcore.files.tables.cells import (
     plain_numbers,
     spelled,
 )
-from ledcore.files.tables.names import is_declaration, is_total
+from ledcore.files.tables.names import is_declaration, is_total, tidied
 from ledcore.files.tables.table import Layout, Table, TableOptions
 
 HEADER = "the header"  # the place of the notes about it
@@ -55,25 +54,16 @@ def too_many_cells(name: str, row: int, found: int, expected: int) -> InputError
     )
 
 
-def column_names(cells: list[str]) -> tuple[list[str], list[str]]:
-    """A distinct name for each header cell, and the names that the file repeats.
+def column_names(cells: list[str]) -> list[str]:
+    """A distinct name for each header cell. Those that the file spells out have the first claim.
 
-    >>> column_names(["", "a", "a"])
-    (['column 1', 'a', 'a (2)'], ['a'])
+    >>> column_names(["", "a", "a", "column 1"])
+    ['column 1 (2)', 'a', 'a (2)', 'column 1']
     """
-    written = [" ".join(unicodedata.normalize("NFC", cell).split()) for cell in cells]
-    taken, seen, names = set(written), Counter[str](), []
-    for position, cell in enumerate(written, 1):
-        name = base = cell or f"column {position}"
-        clashes = seen[base] > 0 if cell else base in taken
-        seen[base] += 1
-        while clashes:
-            name = f"{base} ({max(seen[base], 2)})"
-            clashes = name in taken
-            seen[base] += clashes
-        taken.add(name)
-        names.append(name)
-    return names, [cell for cell, count in Counter(written).items() if cell and count > 1]
+    written = list(map(tidied, cells))
+    order = sorted(range(len(cells)), key=lambda at: not written[at])
+    names = distinct_names([written[at] or f"column {at + 1}" for at in order])
+    return [name for _, name in sorted(zip(order, names, strict=True))]
 
 
 @dataclass(frozen=True)
@@ -107,11 +97,12 @@ class Body:
         self, name: str, header: Header, options: TableOptions, separator: str | None = None
     ) -> None:
         self.name, self.header, self.width = name, header, len(header.cells)
-        names, repeated = column_names(header.cells)
+        names = column_names(header.cells)
         proven = min(header.marks) if len(header.marks) == 1 and separator else None
         layout = Layout(header.row, separator, options.get("decimal") or proven, columns=(*names,))
         heads, notes = [header.cells, *header.others], list(header.notes)
-        if repeated:
+        uses = Counter(filter(None, map(tidied, header.cells)))
+        if repeated := [name for name, count in uses.items() if count > 1]:
             text = f"Columns that share a name were numbered: {listed(repeated)}."
             notes.append(Message(text, place=HEADER))
         self._next = Table(name, {}, np.empty(0, int), layout, {**options}, [], notes, heads)
@@ -230,9 +221,7 @@ def _sums_the_rest(cells: pa.Table, columns: list[int]) -> bool:
     for at in columns:
         plain = plain_numbers(cells[at])
         plain = plain_numbers(cells[at], ",") if plain is None else plain
-        both = (
-            [plain] if plain is not None else [*map(Readings.of(spelled(cells[at])).values, ".,")]
-        )
+        both = [*map(Readings.of(spelled(cells[at])).values, ".,")] if plain is None else [plain]
         with np.errstate(all="ignore"):
             if not any(np.isclose(np.nansum(v[:-1]), v[-1], rtol=1e-4, atol=0) for v in both):
                 return False

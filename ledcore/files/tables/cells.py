@@ -21,6 +21,7 @@ MISSING = pa.array(
 )
 # A column of stored numbers and texts: each cell as shown, and its number if it is a stored one.
 MIXED = pa.struct({"text": pa.string(), "stored number": pa.float64()})
+PLAIN_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"  # as programs write one
 _SPACE = r"\p{Zs}'’"
 _RESPELLINGS = [
     ("[−–]", "-"),
@@ -50,9 +51,8 @@ def is_number(cells: pa.Array) -> bool:
 
 
 def is_number_list(cells: pa.Array) -> bool:
-    return pa.types.is_nested(cells.type) and _is_numeric(
-        getattr(cells.type, "value_type", pa.null())
-    )
+    inner = getattr(cells.type, "value_type", pa.null())
+    return pa.types.is_nested(cells.type) and _is_numeric(inner)
 
 
 def _is_numeric(kind: pa.DataType) -> bool:
@@ -97,6 +97,12 @@ def cell_text(cells: pa.Array, at: int) -> str:
 
 def matches(cells: pa.Array, pattern: str) -> Bools:
     return np.asarray(pc.match_substring_regex(spelled(cells), pattern), dtype=bool)
+
+
+def coded(cells: pa.Array) -> tuple[pa.Array, Ints]:
+    """The distinct cells in order of first appearance, and each cell's place among them."""
+    distinct = pc.unique(cells)
+    return distinct, np.asarray(pc.index_in(cells, distinct), dtype=np.int64)
 
 
 def _respelled(cells: pa.Array) -> pa.Array:
@@ -160,8 +166,7 @@ class Readings:
 
     @classmethod
     def of(cls, cells: pa.Array) -> "Readings":
-        distinct = pc.unique(cells)
-        codes = np.asarray(pc.index_in(cells, distinct), dtype=np.int32)
+        distinct, codes = coded(cells)
         distinct = _respelled(distinct)
         return cls(_read_with(distinct, ".")[codes], _read_with(distinct, ",")[codes])
 
@@ -199,10 +204,6 @@ _YEAR_LAST = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})"
 _SHORT_YEAR = r"^(\d\d?[-/.]\d\d?[-/.])({})\b"
 
 
-def looks_like_date(cells: pa.Array) -> Bools:
-    return matches(pc.utf8_trim_whitespace(cells), _DATE)
-
-
 def proven_orders(cells: pa.Array) -> set[str]:
     """The orders that some cell proves: 31/01/2024 and 01.02.2024 are both day-first."""
     large = "(1[3-9]|2[0-9]|3[01])"
@@ -223,8 +224,7 @@ def read_dates(cells: pa.Array, order: str) -> Times:
     >>> read_dates(pa.array(["1/2/24", "3 Feb 2024", "soon"]), DAY_FIRST).astype("M8[D]").tolist()
     [datetime.date(2024, 2, 1), datetime.date(2024, 2, 3), None]
     """
-    distinct = pc.unique(cells)
-    codes = np.asarray(pc.index_in(cells, distinct), dtype=np.int32)
+    distinct, codes = coded(cells)
     dates = pc.if_else(matches(distinct, _DATE), distinct, None)
     for pattern, replacement in [
         (r"(?i)^(q\d)[ /-]?(\d{4})$", r"\2\1"),
@@ -265,10 +265,17 @@ ABSENT, NUMBER, DATE, TEXT = range(4)
 _SAMPLE = 1000
 
 
+def is_missing(cells: pa.Array) -> Bools:
+    return np.asarray(pc.is_in(pc.utf8_trim_whitespace(cells), MISSING), dtype=bool)
+
+
 def cell_kinds(cells: pa.Array) -> Ints:
-    absent = np.asarray(pc.is_in(pc.utf8_trim_whitespace(cells), MISSING), dtype=bool)
     short = pc.utf8_slice_codeunits(cells, 0, 80)
-    tests = [absent, looks_numeric(short), looks_like_date(short)]
+    tests = [
+        is_missing(cells),
+        looks_numeric(short),
+        matches(pc.utf8_trim_whitespace(short), _DATE),
+    ]
     return np.select(tests, [ABSENT, NUMBER, DATE], TEXT)
 
 
@@ -286,8 +293,7 @@ def column_kind(cells: pa.Array) -> ColumnKind:
         return "number"
     counts = np.bincount(cell_kinds(sample), minlength=4)
     if counts[ABSENT] == len(sample) < len(cells):  # the sample missed a sparse column's few values
-        present = cells.filter(pc.invert(pc.is_in(pc.utf8_trim_whitespace(cells), MISSING)))
-        return column_kind(present)
+        return column_kind(cells.filter(~is_missing(cells)))
     if counts[NUMBER] > counts[DATE] + counts[TEXT]:
         return "number"
     return "date" if counts[DATE] > counts[NUMBER] + counts[TEXT] else "text"

@@ -1,6 +1,5 @@
 """CSV and its kin as a table, whole or in blocks, by the layout that the first rows show."""
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -49,10 +48,8 @@ def delimited_rows(
             options=("encoding",),
         )
     separator = options.get("separator") or grid.guess_separator(start + "\n")
-    pieces, mark = chain([start], pieces), grid.SEPARATORS[separator]
-    if mark != " " and _has_space_before_quotes(start, mark):
-        pieces = (piece.replace(f'{mark} "', f'{mark}"') for piece in pieces)
-    blocks = grid.whole_rows(pieces, mark, name)
+    mark = grid.SEPARATORS[separator]
+    blocks = grid.whole_rows(chain([start], pieces), mark, name)
     first = next(blocks, "")
     header = find_header(grid.head_rows(first, mark), options.get("header_row"), mark, name)
     body = Body(name, header, options, separator)
@@ -69,17 +66,9 @@ def delimited_rows(
     return body, rows(chain([first], blocks))
 
 
-def _has_space_before_quotes(text: str, separator: str) -> bool:
-    """Whether cells are written as in `a, "b, c"`: a space follows every separator."""
-    unquoted = re.sub('"[^"]*"', '"', text[: text.rfind("\n", 0, 10_000) + 1])
-    return f'{separator} "' in unquoted and f'{separator}"' not in unquoted
-
-
 def rows_matching(table: Table, pattern: str) -> Ints:
     """The numbers of the rows with such a text."""
-    texts = [
-        cells for c, cells in table.cells.items() if is_text(cells) and table.kind(c) == "text"
-    ]
+    texts = filter(is_text, map(table.cells.get, table.of_kind("text")))
     found = [np.zeros(len(table), bool), *(matches(cells, pattern) for cells in texts)]
     return table.row_numbers[np.logical_or.reduce(found)]
 

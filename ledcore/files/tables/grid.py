@@ -17,7 +17,7 @@ from ledcore.files.tables.cells import looks_numeric
 
 ONE_COLUMN = "\x1f"  # a separator that no file has
 SEPARATORS = {"tab": "\t", ";": ";", "|": "|", "space": " ", ",": ",", "none": ONE_COLUMN}
-SEP_LINE = re.compile(r'"?sep=([\t;|, ])"?[\t;,]*\n', re.IGNORECASE)
+_SEP_LINE = re.compile(r'"?sep=([\t;|, ])"?[\t;,]*\n', re.IGNORECASE)
 HEAD_ROWS, _HEAD_CHARACTERS = 300, 100_000  # enough to guess by
 BLOCK = 1 << 22  # characters
 _LONGEST_ROW = 8 * BLOCK
@@ -116,7 +116,7 @@ def guess_separator(text: str) -> str:
     >>> guess_separator("1,5;2,5\\n3,5;4,5\\n"), guess_separator("width\\n28,7\\n")
     (';', 'none')
     """
-    declared = SEP_LINE.match(text)
+    declared = _SEP_LINE.match(text)
     present = [mark for mark in "\t;| ," if mark in text or (mark == " " and "\t" in text)]
     scores = {ONE_COLUMN: 0.0} | {mark: _score(text, mark) for mark in present}
     best = declared[1] if declared else max(scores, key=scores.__getitem__)  # a tie: the rarer one
@@ -172,8 +172,10 @@ def pieces(text: str) -> Iterator[str]:
 
 def whole_rows(pieces: Iterable[str], separator: str, name: str) -> Iterator[str]:
     """Cut text, given in arbitrary pieces, into blocks that end where a row ends."""
-    pending = ""
-    for piece in pieces:
+    pending, is_spaced = "", False
+    for number, piece in enumerate(pieces):
+        is_spaced = is_spaced if number else _has_space_before_quotes(piece, separator)
+        piece = piece.replace(f'{separator} "', f'{separator}"') if is_spaced else piece
         pending += piece.replace("\0", "")
         if len(pending) > _LONGEST_ROW and "\n" not in pending:
             raise InputError(f"{name} is not a table: a line has over {_LONGEST_ROW:,} characters.")
@@ -183,6 +185,12 @@ def whole_rows(pieces: Iterable[str], separator: str, name: str) -> Iterator[str
                 yield block
     if pending:
         yield _split(pending.removesuffix("\n") + "\n", separator, is_last=True)[0]
+
+
+def _has_space_before_quotes(text: str, separator: str) -> bool:
+    """Whether cells are written as in `a, "b, c"`: a space follows every separator."""
+    unquoted = re.sub('"[^"]*"', '"', text[: text.rfind("\n", 0, 10_000) + 1])
+    return f'{separator} "' in unquoted and f'{separator}"' not in unquoted
 
 
 def _split(text: str, separator: str, *, is_last: bool) -> tuple[str, str]:

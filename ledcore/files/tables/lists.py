@@ -5,11 +5,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ledcore.base.arrays import Bools, Floats
-from ledcore.files.tables.cells import MISSING, is_number_list, is_text, matches
+from ledcore.files.tables.cells import PLAIN_NUMBER, is_missing, is_text, matches
 
 # What a language puts around the brackets or around each number, as in array([np.float32(1)]).
 _WRAPPING = r"[A-Za-z][\w.]*\(|,\s*\w+=[^)]*|\)"
-_NUMBER = r"(?i:[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf))"
+_NUMBER = rf"({PLAIN_NUMBER}|(?i:[-+]?(nan|inf)))"
 _NUMBERS = rf"{_NUMBER}([,;\s]+{_NUMBER})*"
 _WHOLE = rf"^\s*\[+\s*{_NUMBERS}[,\s]*\]+\s*$"
 _ELIDED = rf"^\s*\[+\s*{_NUMBERS}[,\s]*(\.\.\.|…)"
@@ -21,13 +21,13 @@ def _unwrapped(cells: pa.Array) -> pa.Array:
 
 
 def holds_lists(cells: pa.Array) -> bool:
-    """Whether most cells that hold anything hold a list."""
+    """Whether most cells that hold anything hold a list, written out as text."""
     if not is_text(cells):
-        return is_number_list(cells)
+        return False
     sample = cells.take(np.arange(0, len(cells), 1 + len(cells) // 100))
     if not pc.any(pc.match_substring(sample, "[")).as_py():
         return False
-    present = sample.filter(~matches(sample, r"^\[\]$") & ~np.asarray(pc.is_in(sample, MISSING)))
+    present = sample.filter(~matches(sample, r"^\[\]$") & ~is_missing(sample))
     return bool(matches(_unwrapped(present), f"{_WHOLE}|{_ELIDED}").sum() > 0.8 * len(present))
 
 

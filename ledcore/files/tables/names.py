@@ -1,6 +1,7 @@
 """Column and folder names that say what they hold. Earlier names are the stronger hints."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 SURE_LABEL_NAMES = ["label", "labels", "class", "category"]
@@ -49,6 +50,11 @@ _PART = re.compile(
 )
 
 
+def tidied(name: str) -> str:
+    """With single spaces, and with accents composed."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
 def is_id_name(name: str) -> bool:
     return name.casefold() in ID_NAMES or bool(_ID_ENDING.fullmatch(name))
 
@@ -87,10 +93,6 @@ def are_series(columns: Sequence[str]) -> bool:
     """Whether most of these names start alike, as t0, t1 and t2 do."""
     starts = {re.sub(r"\d+", "0", "".join(words(name)[:1])) for name in columns[:50]}
     return 2 * len(starts) < len(columns[:50])
-
-
-def means_missing(cell: str) -> bool:
-    return bool(MISSING.fullmatch(cell))
 
 
 def are_taxa(bins: Sequence[str]) -> bool:

@@ -26,8 +26,9 @@ from ledcore.files.tables.names import LABEL_NAMES
 
 Keys: TypeAlias = tuple[str, ...]  # the way from a record to one of its fields
 Field: TypeAlias = tuple[Keys, pa.ChunkedArray]
-_UNTYPED = (pa.ArrowException, ValueError, TypeError, OverflowError)
+UNTYPED = (pa.ArrowException, ValueError, TypeError, OverflowError)  # Arrow finds no one type
 _NOTHING = {*MISSING.to_pylist(), "[]", "{}"}
+_UNSET, _SET = ["", "false", "0", "0.0"], ["true", "1", "1.0"]  # a flag, as it is spelled
 
 
 def is_label_name(column: str) -> bool:
@@ -37,7 +38,7 @@ def is_label_name(column: str) -> bool:
 def typed_column(values: Sequence[Any]) -> pa.ChunkedArray:
     """Python's values in their own type. Among texts, a number stays a number."""
     types = set(map(type, values)) - {type(None)}
-    with suppress(*_UNTYPED):
+    with suppress(*UNTYPED):
         if types == {date, datetime}:  # Arrow would take the first one's type
             return pa.chunked_array([pa.array(np.array(values, "datetime64[us]"))])
         if len(types) == 1 or not any(issubclass(each, date | bool) for each in types):
@@ -119,10 +120,10 @@ def _folded(keys: Keys, inner: list[Field]) -> list[Field]:
     flags = []
     for _, cells in inner:
         if not is_number(cells):
-            truth = pc.index_in(spelled(cells), pa.array(["false", "true", ""]))
-            if truth.null_count:
+            place = pc.index_in(spelled(cells), pa.array(_UNSET + _SET))
+            if place.null_count:
                 return inner
-            cells = pc.equal(truth, 1)
+            cells = pc.greater_equal(place, len(_UNSET))
         flags.append(as_floats(cells))
     names = [path[-1] for path, _ in inner]
     classes = flagged(np.transpose(flags), names, several=is_label_name(keys[-1]))
@@ -132,7 +133,7 @@ def _folded(keys: Keys, inner: list[Field]) -> list[Field]:
 def _list_column(keys: Keys, values: list[Any]) -> pa.ChunkedArray:
     """Lists of numbers stay lists. Words are joined, and deeper lists, as of a track, are JSON."""
     values = [v if (isinstance(v, list) and v) or not _is_nothing(v) else None for v in values]
-    with suppress(*_UNTYPED):
+    with suppress(*UNTYPED):
         if is_number_list(column := pa.chunked_array([pa.array(values)])):
             return column
     joiner = "|" if is_label_name(keys[-1]) else " "

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Unpack
 
 import pandas as pd
@@ -15,7 +16,7 @@ from ledcore.base.messages import Message
 from ledcore.base.progress import Monitor, silent
 from ledcore.base.wording import counted
 from ledcore.files import sources
-from ledcore.files.archives import ZIP_MAGIC, open_archive, unwrapped
+from ledcore.files.archives import as_archive, unwrapped
 from ledcore.files.folders import only_file
 from ledcore.files.sources import Source, Upload
 from ledcore.files.tables import biom, grid, lists, records, sheets, typed
@@ -43,9 +44,8 @@ def pasted(text: str) -> Upload:
     >>> read_table(pasted("[[1, 2], [3, 4.5]]")).numbers("column 2").tolist()
     [2.0, 4.5]
     """
-    if re.fullmatch(r"\s*[\[(][-+.,;\deE\s\[\]()]*[\])],?\s*", text) and re.search(
-        r"\d,? *[-\d]", text
-    ):
+    is_bracketed = re.fullmatch(r"\s*[\[(][-+.,;\deE\s\[\]()]*[\])],?\s*", text)
+    if is_bracketed and re.search(r"\d,? *[-\d]", text):
         rows = re.findall(r"[\[(]([^\[\]()]*)[\])]", text)
         is_bare = not re.sub(r"[\[(][^\[\]()]*[\])]|[\s,;\[\]]", "", text)
         text = "\n".join(rows) if is_bare else text
@@ -80,11 +80,11 @@ def _read_file(source: Source, options: TableOptions, monitor: Monitor) -> Table
     else:
         text, encoding = sources.decoded(upload.data, options.get("encoding"))
         del upload
-        text = _with_plain_line_ends(text)
+        text = sources.with_plain_line_ends(text)
         table = _read_text(text, name, options, monitor)
         table = replace(table, layout=replace(table.layout, encoding=encoding))
-        if "encoding" not in options and not sources.is_unicode(encoding):
-            notes.append(sources.encoding_note(name, encoding, text))
+        if "encoding" not in options:
+            notes += sources.encoding_notes(name, encoding, text)
         if "\ufffd" in text:
             notes.append(_damaged_rows(table, encoding))
     table.notes.extend(notes)
@@ -106,7 +106,7 @@ def _name_listed_classes(table: Table, column: str) -> None:
 
 def text_rows(text: str, separator: str) -> list[list[str]]:
     """Every row of delimited text, blank ones too: row number n is at position n − 1."""
-    blocks = grid.whole_rows(grid.pieces(_with_plain_line_ends(text)), separator, "The file")
+    blocks = grid.whole_rows(grid.pieces(sources.with_plain_line_ends(text)), separator, "The file")
     return [row for block in blocks for row in grid.split_rows(block, separator)]
 
 
@@ -119,18 +119,12 @@ def sheet_names(source: Source) -> list[str]:
 def table_file(source: Source) -> Upload:
     """The file with the table, out of its compression, ZIP or .qza."""
     upload = unwrapped(source)
-    if upload.data.startswith(ZIP_MAGIC) and not sheets.is_workbook(
-        open_archive(io.BytesIO(upload.data), upload.name)
-    ):
+    if (archive := as_archive(upload)) and not sheets.is_workbook(archive):
         upload = only_file(upload)
     for magic, description in _OTHER_FORMATS.items():
         if upload.data.startswith(magic):
             raise InputError(f"{upload.name} is {description}. Save the table as CSV or .xlsx.")
     return upload
-
-
-def _with_plain_line_ends(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _read_text(text: str, name: str, options: TableOptions, monitor: Monitor) -> Table:
@@ -164,13 +158,17 @@ def stream_table(source: Source, **options: Unpack[TableOptions]) -> Iterator[Ta
         if len(start) < grid.BLOCK or start.startswith((*_BINARY, *_OTHER_FORMATS, b"{", b"[")):
             yield read_table(source, **options)
             return
-        encoding = sources.decoded(start, options.get("encoding"))[1]
+        head, encoding = sources.decoded(start, options.get("encoding"))
+        notes = [] if options.get("encoding") else sources.encoding_notes(name, encoding, head)
+        del start, head
         file.seek(0)
         text = io.TextIOWrapper(file, encoding, errors="replace")
         pieces = iter(lambda: text.read(grid.BLOCK), "")
         body, blocks = delimited_rows(pieces, name, check_options(options))
         rows = next(blocks)
-        for following in blocks:  # the last block is held back, since it may end in a footer
-            yield body.table(rows)
-            rows = following
-        yield body.table(without_footer(rows))
+        for following in chain(blocks, [None]):  # only the last block may end in a footer
+            table = body.table(rows if following else without_footer(rows))
+            if len(rows_matching(table, "\ufffd")):
+                notes.append(_damaged_rows(table, encoding))
+            yield replace(table, notes=table.notes + notes)
+            rows, notes = following or rows, []

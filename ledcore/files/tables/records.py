@@ -19,16 +19,21 @@ from ledcore.files.tables.typed import check_size, typed_table
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*+"\s*:')
-_REMARK = re.compile(r"^[ \t]*(//|#|```).*", re.MULTILINE)
+_REMARK = re.compile(r"^[ \t]*(//|#|```)[^\r\n]*", re.MULTILINE)
 _PREFIXED_LABEL = re.compile(r"(?<!\S)__label__([^\s,]+)(?:\s*,(?=\s))?")
 
 
+def without_remarks(text: str) -> str:
+    """With spaces in the place of comment lines and code fences."""
+    return _REMARK.sub(lambda remark: " " * len(remark[0]), text)
+
+
 def json_text(text: str, name: str) -> str | None:
-    """`text` if it is JSON, with any comment lines and code fences blanked."""
-    start = _REMARK.sub("", text[:10_000])
+    """`text` if it is JSON, without its remarks."""
+    start = without_remarks(text[:10_000])
     is_named = any(suffix in name.lower() for suffix in JSON_SUFFIXES)
     if _JSON_START.match(start) or (is_named and re.match(r"\s*[\[{]", start)):
-        return _REMARK.sub("", text)
+        return without_remarks(text)
     return None
 
 
@@ -39,11 +44,8 @@ def parse_json(text: str, name: str) -> Any:
     try:
         return json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:
-        lines = text.lstrip().split("\n", 3)[:3]
-        if (
-            sum(bool(re.fullmatch(r"\{.*\}\s*|\[.*\]\s*", line)) for line in lines[:2])
-            and lines[1:]
-        ):
+        lines = text.lstrip().split("\n", 2)[:2]
+        if lines[1:] and any(re.fullmatch(r"\{.*\}\s*|\[.*\]\s*", line) for line in lines):
             return None
         place = f"line {getattr(error, 'lineno', 1):,}"
         text = f"{name} is not valid JSON at {place}. Correct it, or export it again."
@@ -52,54 +54,44 @@ def parse_json(text: str, name: str) -> Any:
 
 def json_table(document: Any, name: str) -> Table:
     """A list of records, alone or inside an object, or an object of columns, rows or classes."""
-    records, (field, keys) = _records(document)
+    records, keys = json_records(document)
     if records is None:
         raise InputError(f"{name} holds no list of items. Save it as a list of JSON objects.")
     if keys:
-        records = [{field: key} | _as_record(row) for key, row in zip(keys, records, strict=True)]
+        records = [key | as_record(row) for key, row in zip(keys, records, strict=True)]
     return record_table(name, "json", records)
 
 
-def json_records(document: Any) -> list[Any] | None:
-    """The records in the order of the table's rows: the document's own objects, if it has such."""
-    return _records(document)[0]
-
-
-def _records(document: Any) -> tuple[list[Any] | None, tuple[str, list[str]]]:
-    """The records, and a further field for the keys under which they stand."""
-    no_keys: tuple[str, list[str]] = "", []
+def json_records(document: Any) -> tuple[list[Any] | None, list[dict[str, str]]]:
+    """The records, which are the document's own objects if it has such, and any keys above them."""
     if not isinstance(document, dict):
-        return document if isinstance(document, list) else None, no_keys
+        return document if isinstance(document, list) else None, []
     lists = {key: value for key, value in document.items() if isinstance(value, list)}
     if lists.keys() >= {"columns", "data"}:  # pandas' "split"
         rows = [row if isinstance(row, list) else [row] for row in lists["data"]]
-        return [dict(zip(map(str, lists["columns"]), row, strict=False)) for row in rows], no_keys
+        return [dict(zip(map(str, lists["columns"]), row, strict=False)) for row in rows], []
     nested = {key: rows for key, rows in lists.items() if rows and isinstance(rows[0], dict)}
     if len(nested) > 1 and len(nested) == len(document):  # such as train and test
-        parts = [key for key, rows in nested.items() for _ in rows]
-        return [row for rows in nested.values() for row in rows], ("part", parts)
+        parts = [{"part": key} for key, rows in nested.items() for _ in rows]
+        return [row for rows in nested.values() for row in rows], parts
     if nested:
-        return max(nested.values(), key=len), no_keys
+        return max(nested.values(), key=len), []
+    has_roles = any(map(is_known_name, document))
     if lists and len(lists) == len(document):
         is_texts = all(isinstance(v, str) for values in lists.values() for v in values[:9])
-        has_roles = any(map(is_known_name, lists))
-        if len(set(map(len, lists.values()))) == 1 and (has_roles or not is_texts):
-            values = zip(*lists.values(), strict=True)
-            return [dict(zip(lists, row, strict=True)) for row in values], no_keys
         if is_texts and not has_roles:
-            return [
-                {"label": key, "text": t} for key, texts in lists.items() for t in texts
-            ], no_keys
+            return [{"label": key, "text": t} for key, texts in lists.items() for t in texts], []
+        if len(set(map(len, lists.values()))) == 1:
+            values = zip(*lists.values(), strict=True)
+            return [dict(zip(lists, row, strict=True)) for row in values], []
     elif document and all(isinstance(value, dict) for value in document.values()):
         inner = list(next(iter(document.values())))
-        if any(map(is_known_name, document)) or all(map(str.isdecimal, inner)):  # pandas' "columns"
+        if has_roles or all(map(str.isdecimal, inner)):  # pandas' "columns"
             check_size("The file", len(inner), len(document))
-            return [{c: cells.get(k) for c, cells in document.items()} for k in inner], (
-                "id",
-                inner,
-            )
-        return list(document.values()), ("id", list(document))
-    return None, no_keys
+            records = [{c: cells.get(key) for c, cells in document.items()} for key in inner]
+            return records, [{"id": key} for key in inner]
+        return list(document.values()), [{"id": key} for key in document]
+    return None, []
 
 
 def json_lines_table(text: str, name: str) -> Table:
@@ -137,7 +129,7 @@ def _lines(text: str, name: str) -> Iterator[tuple[int, str]]:
     return ((at, line.strip()) for at, line in enumerate(text.split("\n"), 1) if line.strip())
 
 
-def _as_record(row: Any) -> dict[str, Any]:
+def as_record(row: Any) -> dict[str, Any]:
     """A bare list's values are numbered, and a bare value is a text."""
     if isinstance(row, list):
         return {f"column {place}": value for place, value in enumerate(row, 1)}
@@ -145,6 +137,6 @@ def _as_record(row: Any) -> dict[str, Any]:
 
 
 def record_table(name: str, file_format: Format, rows: list[Any]) -> Table:
-    records = list(map(_as_record, rows))
+    records = list(map(as_record, rows))
     with damage_reported(name, RecursionError):
         return typed_table(name, file_format, fields((), records) if any(records) else [])

@@ -14,7 +14,7 @@ from ledcore.dataset import Skipped
 from ledcore.files.tables import names
 from ledcore.files.tables.cells import matches, plain_numbers
 from ledcore.files.tables.split_columns import split_columns
-from ledcore.files.tables.table import Table
+from ledcore.files.tables.table import SCALARS, Table
 
 NO_COLUMN = ""
 _PROSE_LENGTH = 20  # characters a cell, on average
@@ -58,8 +58,7 @@ def guess_roles(table: Table, chosen: Mapping[str, Any]) -> Roles:
     taken.update(kept, declared.values() if table.form != "rows" else (label, id_))
 
     def free(*kinds: str) -> list[str]:
-        kinds = kinds or ("text", "number", "date")
-        return [c for c in table.columns if c not in taken and table.kind(c) in kinds]
+        return table.of_kind(*kinds or SCALARS, among=(c for c in table.columns if c not in taken))
 
     has_label = bool(label or _named_label(table, free()))
     splits = split_columns(table, free(), has_label=has_label)
@@ -85,14 +84,12 @@ def guess_roles(table: Table, chosen: Mapping[str, Any]) -> Roles:
         taken.add(text)
     has_bins = not (text or photo or table.counts)
     if not is_label_given and not label:
-        whole = [] if has_bins else [c for c in free("number") if _is_whole(table, c)]
+        whole = [] if has_bins else [c for c in free("number") if table.is_whole(c)]
         classes = [c for c in codes if not has_bins or names.CLASS_WORDS & set(names.words(c))]
         label = _likely_label(table, free("text") + classes + whole)
         taken.add(label)
     if id_ is None:
-        id_ = _guess_id(
-            table, counters, free("text") + list(filter(names.is_id_name, free("date")))
-        )
+        id_ = _guess_id(table, counters, [*free("text"), *filter(names.is_id_name, free("date"))])
         taken.add(id_)
     used = kept | set(free("number")) if has_bins or (kept and not table.counts) else set()
     return Roles(
@@ -120,7 +117,7 @@ def guess_metadata_roles(table: Table, key: str, chosen: Mapping[str, Any]) -> R
     is_guessed = "label_column" not in chosen
     if is_guessed:
         free = [
-            c for c in free if c not in splits and (table.kind(c) == "text" or _is_whole(table, c))
+            c for c in free if c not in splits and (table.kind(c) == "text" or table.is_whole(c))
         ]
         label = _first(_by_name(table, free, names.LABEL_NAMES)) or _likely_label(table, free)
     return Roles(
@@ -143,7 +140,7 @@ def _is_doubtful(label: str | None) -> bool:
 def id_column(table: Table) -> str:
     """The column that names the rows, if there is one."""
     counters = [column for column in table.columns if is_row_counter(table, column)]
-    return _guess_id(table, counters, [c for c in table.columns if table.kind(c) == "text"])
+    return _guess_id(table, counters, table.of_kind("text"))
 
 
 def _first(columns: Iterable[str]) -> str:
@@ -181,26 +178,13 @@ def _likely_label(table: Table, columns: list[str]) -> str:
     rows = len(table)
 
     def doubt(column: str) -> tuple[int, ...]:
-        distinct = table.distinct(column)
-        is_named = bool(names.CLASS_WORDS & set(names.words(column)))
-        is_varied = 2 * distinct > max(rows, 8)
-        is_number = table.kind(column) == "number"
-        return (
-            distinct == 1,
-            is_varied,
-            not is_named,
-            is_number,
-            names.is_group_name(column),
-            distinct,
-        )
+        distinct, is_number = table.distinct(column), table.kind(column) == "number"
+        is_unnamed = names.CLASS_WORDS.isdisjoint(names.words(column))
+        is_varied, is_group = 2 * distinct > max(rows, 8), names.is_group_name(column)
+        return distinct == 1, is_varied, is_unnamed, is_number, is_group, distinct
 
     most = rows - 1 if rows < 20 else 0.9 * rows
     return _first(sorted((c for c in columns if table.distinct(c) <= most), key=doubt))
-
-
-def _is_whole(table: Table, column: str) -> bool:
-    values = plain_numbers(table.cells[column])
-    return values is not None and not np.nansum(values % 1)
 
 
 def _shares_stem(column: str, numbers: list[str]) -> bool:
@@ -218,7 +202,7 @@ def _is_code(table: Table, column: str, numbers: list[str]) -> bool:
     is_numbering = bool(names.CLASS_WORDS & set(stem)) and last in ("index", "code", "no", "number")
     is_named = is_role or is_numbering or bool(stem and last == "id")
     is_apart = not column.isdecimal() and names.are_series([c for c in numbers[:51] if c != column])
-    if not (is_named or is_apart) or not _is_whole(table, column) or _shares_stem(column, numbers):
+    if not (is_named or is_apart) or not table.is_whole(column) or _shares_stem(column, numbers):
         return False
     if is_named and stem:
         return True
@@ -294,15 +278,13 @@ def is_row_counter(table: Table, column: str) -> bool:
     values = plain_numbers(table.cells[column])
     if values is None:
         return column.casefold() == "id"
-    is_whole = not np.nansum(values % 1)
     if column.casefold() == "id" and column == table.columns[0]:
         return (values == 0).mean() <= 0.5  # or else it counts the word "id"
-    if not is_whole or table.distinct(column) < 0.9 * len(table):
+    if not table.is_whole(column) or table.distinct(column) < 0.9 * len(table):
         return False
-    if names.words(column)[-1:] in (["no"], ["nr"], ["number"]) and np.ptp(values) >= 2 * len(
-        table
-    ):
-        numbers = [c for c in table.columns if table.kind(c) == "number"]  # it may count something
+    may_count = names.words(column)[-1:] in (["no"], ["nr"], ["number"])  # as in `votes_no`
+    if may_count and np.ptp(values) >= 2 * len(table):
+        numbers = table.of_kind("number")
         is_serial = (np.diff(values) > 0).all() and len(table) >= 10
         return bool(is_serial or (column == numbers[0] and not _shares_stem(column, numbers)))
     return True
@@ -331,8 +313,8 @@ def unreadable_rows(table: Table, columns: list[str], unreadable: Bools) -> list
         column = columns[unreadable[at].argmax()]
         cell = table.cell(column, at)
         fault = f"{quoted(cell)} is not a {'date' if table.kind(column) == 'date' else 'number'}"
-        reason = (
-            f"In column {quoted(column)}, {fault if cell else 'the cell is empty'}. Correct it."
+        fault = fault if cell else "the cell is empty"
+        skipped.append(
+            Skipped(table.where(at), f"In column {quoted(column)}, {fault}. Correct it.")
         )
-        skipped.append(Skipped(table.where(at), reason))
     return skipped

@@ -16,6 +16,7 @@ from python_calamine import (
     CalamineError,
     CalamineSheet,
     CalamineWorkbook,
+    CellError,
     MergedCellsNotSupported,
     SheetTypeEnum,
     SheetVisibleEnum,
@@ -26,7 +27,7 @@ from ledcore.base.errors import InputError
 from ledcore.base.messages import Message
 from ledcore.base.wording import listed, quoted
 from ledcore.dataset import as_name
-from ledcore.files.archives import ZIP_MAGIC, damage_reported, open_archive
+from ledcore.files.archives import ZIP_MAGIC, as_archive, damage_reported
 from ledcore.files.sources import Upload
 from ledcore.files.tables.body import Body
 from ledcore.files.tables.cells import is_text
@@ -36,13 +37,13 @@ from ledcore.files.tables.names import LABEL_NAMES
 from ledcore.files.tables.nested import typed_column
 from ledcore.files.tables.table import Table, TableOptions
 
-XLS_MAGIC = b"\xd0\xcf\x11\xe0"
-MAGIC = (*ZIP_MAGIC, XLS_MAGIC)
+MAGIC = (*ZIP_MAGIC, b"\xd0\xcf\x11\xe0")  # the last is that of .xls
 _ODS = b"application/vnd.oasis.opendocument.spreadsheet"
 _COLUMN = re.compile(rb"""\br\s*=\s*["']([A-Za-z]+)[0-9]""")
 _ROW = re.compile(rb"""\br\s*=\s*["'][A-Za-z]*([0-9]{1,12})""")
 _FILLER = re.compile(rb"<(?:\w+:)?(?:c|row) [^>]*/>")  # formatting without a value
 _SHARED_CELL = re.compile(rb"""\bt\s*=\s*["']s["'][^>]*>\s*<(?:\w+:)?v>\s*(\d{1,12})""")
+_NO_SHEET = re.compile(r"(?i)/(media|embeddings|pivotCache|calcChain|comments|sharedStrings)")
 _STRAY_CELLS = "Delete stray cells far from the table, or save it as CSV."
 _NAME_ROWS = 10  # in which a column's name is looked for
 
@@ -60,9 +61,7 @@ def _is_ods(archive: zipfile.ZipFile) -> bool:
 
 @contextmanager
 def _opened(upload: Upload) -> Iterator[CalamineWorkbook]:
-    is_xls = upload.data.startswith(XLS_MAGIC)  # whose sheets have at most 65,536 × 256 cells
-    if not is_xls:
-        archive = open_archive(io.BytesIO(upload.data), upload.name)
+    if archive := as_archive(upload):  # an .xls is no ZIP, and its sheets are 65,536 × 256 at most
         with damage_reported(upload.name, expat.ExpatError, LookupError):
             (_check_ods if _is_ods(archive) else _check_xlsx)(archive, upload.name)
     try:
@@ -72,9 +71,9 @@ def _opened(upload: Upload) -> Iterator[CalamineWorkbook]:
         raise
     except BaseException as error:  # a panic in calamine is no Exception
         fault = (
-            "a damaged, password-protected or other Office file" if is_xls else "a damaged workbook"
+            "damaged workbook" if archive else "damaged, password-protected or other Office file"
         )
-        raise InputError(f"{upload.name} is {fault}. Save the table as CSV or .xlsx.") from error
+        raise InputError(f"{upload.name} is a {fault}. Save the table as CSV or .xlsx.") from error
 
 
 def _worksheets(workbook: CalamineWorkbook) -> dict[str, bool]:
@@ -101,9 +100,7 @@ def sheet_names(upload: Upload) -> list[str]:
 def sheet_rows(upload: Upload, sheet: str) -> list[list[Any]]:
     """One sheet's values in their own types: row n is at position n − 1."""
     with _opened(upload) as workbook:
-        rows = _rows(_sheet(workbook, sheet))
-        _mark_errors(rows, upload, sheet)
-    return rows
+        return _rows(_sheet(workbook, sheet))
 
 
 def read_sheet(upload: Upload, options: TableOptions) -> Table:
@@ -120,14 +117,12 @@ def read_sheet(upload: Upload, options: TableOptions) -> Table:
         sheet = max((_sheet(workbook, name) for name in choices), key=lambda s: s.height * s.width)
         rows, title = _rows(sheet), sheet.name
         del sheet  # it holds a copy of every cell
-        _mark_errors(rows, upload, title)
     head = [list(map(as_name, row)) for row in rows[:HEAD_ROWS]]
     header = find_header(head, options.get("header_row"), "\t", upload.name)
     body, data = Body(upload.name, header, options), rows[header.first_data_row - 1 :]
     cells = pa.table({str(at): _column([row[at] for row in data]) for at in range(body.width)})
-    table = body.whole_table(
-        body.rows(cells, np.full(len(data), body.width), header.first_data_row)
-    )
+    widths = np.full(len(data), body.width)
+    table = body.whole_table(body.rows(cells, widths, header.first_data_row))
     if (others := [name for name in names if name != title]) and not wanted:
         text = f"Read the sheet {quoted(title)}, not {listed(others)}."
         table.notes.append(Message(text, options=("sheet",)))
@@ -144,9 +139,7 @@ def _column(values: list[Any]) -> pa.ChunkedArray:
 def _sheet_xml(archive: zipfile.ZipFile) -> Iterator[tuple[str, bytes]]:
     """Each sheet's XML in pieces that end with a tag, each with the name of its entry."""
     for entry in archive.namelist():
-        if not re.search(
-            r"(?i)/(media|embeddings|pivotCache|calcChain|comments|sharedStrings)", entry
-        ):
+        if not _NO_SHEET.search(entry):
             with archive.open(entry) as file:
                 rest = b""
                 while block := file.read(1 << 22):
@@ -204,29 +197,16 @@ def _check_ods(archive: zipfile.ZipFile, name: str) -> None:
         parser.ParseFile(file)
 
 
-def _mark_errors(rows: list[list[Any]], upload: Upload, sheet: str) -> None:
-    """Calamine reads #DIV/0! and its kin as empty cells, which a histogram would count as 0."""
-    if upload.data.startswith(XLS_MAGIC):
-        return
-    archive = open_archive(io.BytesIO(upload.data), upload.name)
-    if _is_ods(archive) or not any(b't="e"' in xml for _, xml in _sheet_xml(archive)):
-        return
-    from openpyxl import load_workbook  # ten times slower, so only for such files
-
-    workbook = load_workbook(io.BytesIO(upload.data), read_only=True, data_only=True)
-    workbook[sheet].reset_dimensions()
-    for row, cells in zip(rows, workbook[sheet].iter_rows(), strict=False):
-        for at, cell in enumerate(cells[: len(row)]):
-            if cell.data_type == "e":
-                row[at] = cell.value
-
-
 def _column_number(letters: bytes) -> int:
     return sum(26**place * (letter % 32) for place, letter in enumerate(letters[:8][::-1]))
 
 
 def _rows(sheet: CalamineSheet) -> list[list[Any]]:
-    rows = sheet.to_python(skip_empty_area=False)
+    # As an empty cell, #DIV/0! would count as 0 in a histogram.
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    for row in rows:
+        if CellError in map(type, row):
+            row[:] = [cell.value if isinstance(cell, CellError) else cell for cell in row]
     merged = []
     with suppress(CalamineError):  # none were loaded
         merged = sheet.merged_cell_ranges or []

@@ -9,8 +9,10 @@ from ledcore.base.arrays import Bools
 from ledcore.base.errors import InputError
 from ledcore.base.wording import quoted
 from ledcore.files.tables import names
+from ledcore.files.tables.cells import spelled
 from ledcore.files.tables.table import Table
 
+_MOST_VALUES = 12
 _SPLIT_NAMES = ("split", "partition", "subset")
 _SPLIT_FILLERS = {"is", "in", "for", "use", "set", "data", "split", "flag", "mask", "sample"}
 _FLAGS = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0", "wahr", "vrai"], True) | dict.fromkeys(
@@ -20,26 +22,25 @@ _FLAGS = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0", "wahr", "vrai"], Tr
 
 def split_columns(table: Table, columns: list[str], *, has_label: bool) -> list[str]:
     """The columns that set test items apart, the one to go by first."""
-    numbers = [column for column in columns if table.kind(column) == "number"]
+    numbers = table.of_kind("number", among=columns)
 
     def is_split(column: str) -> bool:
         is_named = column.casefold() in _SPLIT_NAMES or _flagged_part(column)
-        if column.casefold() in names.LABEL_NAMES[:3] or not (
-            is_named or table.kind(column) == "text"
-        ):
+        is_label = column.casefold() in names.LABEL_NAMES[:3]
+        if is_label or not (is_named or table.kind(column) == "text"):
             return False
         if is_named and len(names.words(column)) == 1:
-            is_counted_word = (
-                column in numbers and len(numbers) > 3 and not names.are_series(numbers)
-            )
-            if is_counted_word or (_flagged_part(column) and not has_label):  # or a medical test
+            is_counted = column in numbers and len(numbers) > 3 and not names.are_series(numbers)
+            if is_counted or (_flagged_part(column) and not has_label):  # or a medical test
                 return False
-        cells = pc.unique(table.trimmed(column)) if table.distinct(column) <= 12 else None
-        return cells is not None and _test_cells(column, Counter(cells.to_pylist())) is not None
+        start = pc.unique(spelled(table.cells[column][:1000]))  # which rules out most, and quickly
+        if len(start) > _MOST_VALUES or table.distinct(column) > _MOST_VALUES:
+            return False
+        values = pc.unique(table.trimmed(column)).to_pylist()
+        return _test_cells(column, Counter(values)) is not None
 
-    return sorted(
-        filter(is_split, columns), key=lambda c: _flagged_part(c) in ("validation", "train")
-    )
+    found = filter(is_split, columns)
+    return sorted(found, key=lambda column: _flagged_part(column) in ("validation", "train"))
 
 
 def _flagged_part(column: str) -> str | None:

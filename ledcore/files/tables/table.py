@@ -1,7 +1,7 @@
 """A table as read from a file. Stored values keep their types, and text is parsed when asked."""
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, TypeAlias, TypedDict, cast
@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from ledcore.base.arrays import Bools, Floats, Ints, Matrix
 from ledcore.base.errors import InputError
+from ledcore.base.memo import memo_of
 from ledcore.base.messages import Answer, Message, as_message
 from ledcore.base.wording import listed, quoted
 from ledcore.dataset import Form, Skipped
@@ -40,11 +41,12 @@ from ledcore.files.tables.cells import (
 )
 from ledcore.files.tables.grid import SEPARATORS
 from ledcore.files.tables.lists import as_matrix, holds_lists, is_elided, number_lists
-from ledcore.files.tables.names import is_date_name
+from ledcore.files.tables.names import is_date_name, tidied
 
 Format: TypeAlias = Literal[
     "text", "workbook", "parquet", "json", "jsonl", "lines", "biom", "frame"
 ]
+SCALARS = ("text", "number", "date")  # the kinds of column with one value to a cell
 CHOICES = {
     "separator": list(SEPARATORS),
     "decimal": [".", ","],
@@ -93,6 +95,11 @@ class Layout:
     columns: tuple[str, ...] = ()  # as in the file, the empty ones too
     paths: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the keys to a nested field
 
+    @property
+    def is_grid(self) -> bool:
+        """Whether the file is rows of cells, among which the header had to be found."""
+        return self.format in ("text", "workbook")
+
     def position(self, column: str) -> int:
         return self._positions[column]
 
@@ -137,11 +144,17 @@ class Table:
     def columns(self) -> list[str]:
         return list(self.cells)
 
+    def settled_options(self) -> dict[str, Any]:
+        """The options with which `read_table` finds the same rows and columns without guessing."""
+        names = ["encoding"] + ["sheet", "header_row", "separator"] * self.layout.is_grid
+        found = {name: getattr(self.layout, name) for name in names}
+        return self.options | {name: value for name, value in found.items() if value is not None}
+
     def match(self, name: str | None) -> str | None:
         """The column that a user means by `name`, whatever its case, if there is one."""
         if not name or name in self.cells:
             return name or None
-        wanted = " ".join(unicodedata.normalize("NFC", str(name)).split()).casefold().lstrip("#")
+        wanted = tidied(str(name)).casefold().lstrip("#")
         return next((c for c in self.cells if c.casefold().lstrip("#") == wanted), None)
 
     def find(self, name: str) -> str:
@@ -161,6 +174,10 @@ class Table:
             self.kinds[column] = "date" if is_coded else kind
         return self.kinds[column]
 
+    def of_kind(self, *kinds: str, among: Iterable[str] | None = None) -> list[str]:
+        """The columns that hold one of these kinds."""
+        return [c for c in (self.columns if among is None else among) if self.kind(c) in kinds]
+
     def _coded_dates(self, column: str) -> Times | None:
         values = plain_numbers(self.cells[self.find(column)]) if is_date_name(column) else None
         return None if values is None else dates_from_numbers(values)
@@ -175,13 +192,25 @@ class Table:
         cells = {name: column.take(rows) for name, column in self.cells.items()}
         return replace(self, cells=cells, row_numbers=self.row_numbers[rows])
 
-    def text(self, column: str) -> list[str]:
+    def text(self, column: str, rows: Ints | None = None) -> list[str]:
         """The cells as spelled, without outer spaces and with accents composed."""
-        return [unicodedata.normalize("NFC", cell) for cell in self.trimmed(column).to_pylist()]
+        cells = self.trimmed(column) if rows is None else self.trimmed(column).take(rows)
+        if pc.all(pc.string_is_ascii(cells)).as_py():
+            return list(cells.to_pylist())
+        return [unicodedata.normalize("NFC", cell) for cell in cells.to_pylist()]
 
     def distinct(self, column: str) -> int:
-        cells = self.cells[column]
-        return int(pc.count_distinct(cells if is_number(cells) else spelled(cells), "all").as_py())
+        def count() -> int:
+            cells = self.cells[column]
+            cells = cells if is_number(cells) else spelled(cells)
+            return int(pc.count_distinct(cells, "all").as_py())
+
+        return memo_of(self).get(("distinct", column), None, count)
+
+    def is_whole(self, column: str) -> bool:
+        """Whether it holds bare whole numbers and gaps alone."""
+        values = plain_numbers(self.cells[column])
+        return values is not None and not np.nansum(values % 1)
 
     def cell(self, column: str, position: int) -> str:
         return cell_text(self.cells[column], position)

@@ -15,7 +15,7 @@ from ledcore.files.archives import damage_reported
 from ledcore.files.sources import Upload
 from ledcore.files.tables.body import column_names
 from ledcore.files.tables.cells import is_number, is_number_list, is_text, matches, spelled
-from ledcore.files.tables.nested import Field, Keys, fields
+from ledcore.files.tables.nested import UNTYPED, Field, Keys, fields
 from ledcore.files.tables.table import Format, Layout, Table
 
 PARQUET_MAGIC = b"PAR1"
@@ -29,7 +29,7 @@ def typed_table(name: str, file_format: Format, found: Iterable[Field]) -> Table
         raise InputError(f"{name} has no rows of data. Export or save it again.")
     rows = len(found[0][1])
     check_size(name, rows, len(found))
-    names = column_names([".".join(keys).encode(errors="replace").decode() for keys, _ in found])[0]
+    names = column_names([".".join(keys).encode(errors="replace").decode() for keys, _ in found])
     paths = {column: keys for column, (keys, _) in zip(names, found, strict=True)}
     layout = Layout(1, None, ".", format=file_format, columns=tuple(names), paths=paths)
     table = Table(name, {}, np.arange(1, rows + 1), layout, {}, [], [])
@@ -53,18 +53,19 @@ def frame_table(frame: pd.DataFrame) -> Table:
     """A DataFrame's rows. An index that names them becomes the first column."""
     check_size("The DataFrame", *frame.shape)
     columns = [(str(name), column) for name, column in frame.items()]
-    is_plain = isinstance(frame.index, pd.RangeIndex) and frame.index.equals(
-        pd.RangeIndex(len(frame))
-    )
-    if frame.index.name or not is_plain:
+    if has_named_rows(frame):
         levels = frame.index.to_frame().items()
         columns = [(name if isinstance(name, str) else "index", c) for name, c in levels] + columns
     found = (field for name, column in columns for field in fields((name,), _values(column)))
     return typed_table("The DataFrame", "frame", found)
 
 
+def has_named_rows(frame: pd.DataFrame) -> bool:
+    return bool(frame.index.name) or not frame.index.identical(pd.RangeIndex(len(frame)))
+
+
 def _values(column: pd.Series) -> pa.ChunkedArray | list[Any]:
-    with suppress(pa.ArrowException, ValueError, TypeError, OverflowError):
+    with suppress(*UNTYPED):
         cells = pa.table({"cells": pa.array(column, from_pandas=True)})[0]  # always chunked
         if isinstance(cells.type, pa.BaseExtensionType):  # periods and intervals
             return column.astype("str").tolist()

@@ -13,7 +13,6 @@ from ledcore.files.tables.records import record_table
 from ledcore.files.tables.table import Table
 from ledcore.files.tracks.shapes import is_degrees
 
-GEOMETRY = "geometry (degrees)"
 _PLT_COLUMNS = b"latitude,longitude,break,altitude,days,date,time"
 
 
@@ -45,9 +44,9 @@ def geojson_table(upload: Upload) -> Table:
     if not features:
         raise InputError(f"{upload.name} has no features.")
     # GeoJSON is in degrees, unless it is of the older kind that could name another system.
-    column = GEOMETRY if not root.crs or is_degrees(str(root.crs)) else "geometry"
+    column = "geometry (degrees)" if not root.crs or is_degrees(str(root.crs)) else "geometry"
     rows = [_properties(feature) | {column: _coordinates(feature)} for feature in features]
-    return record_table(upload.name, "json", rows)
+    return replace(record_table(upload.name, "json", rows), notes=list(upload.notes))
 
 
 def _properties(feature: _GeoJson) -> dict[str, Any]:

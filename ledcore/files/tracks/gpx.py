@@ -1,7 +1,6 @@
 """Tracks and routes from GPX 1.0 and 1.1."""
 
 import re
-import unicodedata
 from array import array
 from datetime import UTC, datetime
 from math import nan
@@ -13,7 +12,8 @@ from ledcore.base import limits
 from ledcore.base.errors import InputError
 from ledcore.base.wording import counted
 from ledcore.dataset import Skipped
-from ledcore.files.sources import Upload, decode
+from ledcore.files.sources import Upload, decoded, encoding_notes
+from ledcore.files.tables.names import tidied
 from ledcore.files.tracks.recording import Recording, is_on_globe, track_name
 
 _DEEPEST = 100
@@ -24,24 +24,25 @@ def is_gpx(upload: Upload) -> bool:
     return upload.name.lower().endswith(".gpx") or bool(re.search(rb"<(\w+:)?gpx[\s>]", start))
 
 
-def read_gpx(upload: Upload, encoding: str | None = None) -> Recording:
+def read_gpx(upload: Upload, encoding: str | None) -> Recording:
     """Each `<trk>` and `<rte>` is a track, with its `<name>` for id and its `<type>` for label."""
     found = _Collector(upload.name)
     # Without namespaces, since watches write extensions under prefixes that they never declare.
     parser = expat.ParserCreate()
     parser.StartElementHandler, parser.EndElementHandler = found.start, found.end
     parser.CharacterDataHandler, parser.EntityDeclHandler = found.data, found.refuse_entity
+    known = encoding or _declared_encoding(upload.data)
+    text, used = decoded(upload.data, known)
     try:
-        parser.Parse(
-            decode(upload.data, encoding or _declared_encoding(upload.data)).lstrip(), True
-        )
+        parser.Parse(text.lstrip(), True)
     except expat.ExpatError as error:
         message = f"{upload.name} is damaged or cut short ({error}). Export it again."
         raise InputError(message) from error
     if not found.ids:
         waypoints = f", only {counted(found.waypoints, 'waypoint')}" if found.waypoints else ""
         raise InputError(f"{upload.name} has no track or route{waypoints}.")
-    return _recording(found)
+    guessed = [] if known else encoding_notes(upload.name, used, text)
+    return _recording(found, [*upload.notes, *guessed])
 
 
 def _declared_encoding(data: bytes) -> str | None:
@@ -50,23 +51,20 @@ def _declared_encoding(data: bytes) -> str | None:
     return found[1].decode() if found else None
 
 
-def _recording(found: "_Collector") -> Recording:
+def _recording(found: "_Collector", notes: list[str]) -> Recording:
     points, owners = np.array(found.coordinates).reshape(-1, 2), np.array(found.owners, dtype=int)
     seconds = np.array(found.seconds)
     sound = is_on_globe(points)
     sizes = np.bincount(owners[sound], minlength=len(found.ids))
     spoiled = np.bincount(owners[~sound], minlength=len(found.ids))
-    ids, labels = (
-        [unicodedata.normalize("NFC", " ".join(text.split())) for text in texts]
-        for texts in (found.ids, found.labels)
-    )
+    ids, labels = list(map(tidied, found.ids)), list(map(tidied, found.labels))
     skipped = []
     for track in np.flatnonzero((sizes == 0) | (spoiled > 0)).tolist():
         where = track_name(ids[track], track)
         reason = f"{counted(int(spoiled[track]), 'point')} without a valid lat and lon."
         skipped.append(Skipped(where, reason if spoiled[track] else "It has no points."))
-    joined = "Where a track has several segments, they are joined by straight lines."
-    notes = [joined] if found.has_gaps else []
+    if found.has_gaps:
+        notes.append("Where a track has several segments, they are joined by straight lines.")
     whole = Recording(ids, labels, points, seconds, sizes + spoiled, True, [], [])
     return whole.keeping(sound, skipped, notes)
 

@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 from ledcore.base import limits
 from ledcore.base.arrays import Floats, Ints
 from ledcore.base.memo import memo_of
+from ledcore.files.tables.cells import PLAIN_NUMBER as _NUMBER
 from ledcore.files.tables.table import Table
 
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _SHAPE = (
     rf"(?i)^(SRID=\d+;)?((MULTI)?(POINT|LINESTRING) ?Z?M?)?[\s(\[]*[(\[]\s*{_NUMBER}[\s,]+{_NUMBER}"
 )

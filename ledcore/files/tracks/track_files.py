@@ -1,14 +1,13 @@
 """The one way in for tracks: a file in any of their formats, or a folder or ZIP of files."""
 
-import io
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import PurePosixPath
 from posixpath import dirname
-from typing import Any, Unpack
+from typing import Any, TypeAlias, Unpack
 
 import numpy as np
 import pandas as pd
@@ -18,8 +17,8 @@ from ledcore.base import limits
 from ledcore.base.arrays import Floats, Labels, starts_of
 from ledcore.base.errors import InputError
 from ledcore.base.wording import counted, quoted
-from ledcore.dataset import Skipped
-from ledcore.files.archives import ZIP_MAGIC, open_archive
+from ledcore.dataset import Skipped, distinct_names
+from ledcore.files.archives import as_archive
 from ledcore.files.datasets.classes import as_classes, class_notes
 from ledcore.files.folders import open_folder
 from ledcore.files.sources import Source, Upload, is_folder, read_file, source_name
@@ -38,6 +37,7 @@ from ledcore.geometry.trajectories.twins import twin_groups
 
 SUFFIXES = (".gpx", ".geojson", ".plt", *TABLE_SUFFIXES)
 _NOTABLE_STRETCH = 1.25
+ParsedFile: TypeAlias = tuple[str, Table | Recording | Skipped]  # with its path
 
 
 class TrackOptions(TrackColumns, TableOptions, total=False):
@@ -89,19 +89,48 @@ def read_tracks(
     >>> len(read_tracks(ledcore.sample_path("formats/tracks.gpx")))
     8
     """
-    for unknown in options.keys() - TrackOptions.__annotations__.keys():
-        raise TypeError(f"There is no option {unknown!r} for reading tracks.")
+    if unknown := options.keys() - TrackOptions.__annotations__.keys():
+        raise TypeError(f"There is no option {min(unknown)!r} for reading tracks.")
+    files = parsed_files(source, table_options(options))
+    return tracks_in(
+        source, files, {"keep_strays": keep_strays, "keep_labels": keep_labels, **options}
+    )
+
+
+def parsed_files(source: Source, layout: Mapping[str, Any]) -> Iterator[ParsedFile]:
+    """The one parse of each file. It depends only on the table options in `layout`."""
+    rows = 0
+    for file in track_files(source, layout.get("encoding")):
+        if isinstance(file, Skipped):
+            yield file.where, file
+            continue
+        try:
+            found = _parsed(file, layout)
+        except InputError as error:
+            yield file.name, Skipped(file.name, error.message)
+            continue
+        rows += len(found) if isinstance(found, Table) else len(found.points)
+        limits.check_limit(source_name(source), rows, limits.MAX_TRACK_POINTS, "points")
+        yield file.name, found
+
+
+def tracks_in(source: Source, files: Iterable[ParsedFile], options: Mapping[str, Any]) -> Tracks:
+    """The tracks in the `parsed_files` of `source`, by the other options of `read_tracks`."""
     name = source_name(source)
     recordings: dict[str, Recording] = {}
     skipped: list[Skipped] = []
     points = tracks = 0
-    for upload in track_files(source, skipped):
-        try:
-            found = _read(upload, options)
-        except InputError as error:
-            skipped.append(Skipped(upload.name, error.message))
+    for path, found in files:
+        if isinstance(found, Table):
+            try:
+                found = table_recording(found, guess_track_roles(found, options))
+            except InputError as error:
+                found = Skipped(path, error.message)
+        if isinstance(found, Skipped):
+            skipped.append(found)
             continue
-        recordings[upload.name] = found if keep_strays or not found.ids else found.without_strays()
+        is_whole = options.get("keep_strays") or not found.ids
+        recordings[path] = found if is_whole else found.without_strays()
         points, tracks = points + len(found.points), tracks + len(found.ids)
         limits.check_limit(name, points, limits.MAX_TRACK_POINTS, "points")
         limits.check_limit(name, tracks, limits.MAX_TRACKS, "tracks")
@@ -110,29 +139,26 @@ def read_tracks(
     if sum(bool(recording.ids) for recording in recordings.values()) > 1:
         uploads = source if isinstance(source, list | tuple) else []
         recordings = _without_copies(recordings, {file.name: n for n, file in enumerate(uploads)})
-    return _gathered(name, recordings, skipped, keep_labels)
+    return _gathered(name, recordings, skipped, options.get("keep_labels", ()))
 
 
-def track_files(source: Source, skipped: list[Skipped]) -> Iterator[Upload]:
-    """The files to read, gunzipped and named by their paths. The others are added to `skipped`."""
+def track_files(source: Source, encoding: str | None = None) -> Iterator[Upload | Skipped]:
+    """The files to read, gunzipped and named by their paths, and those that are left out."""
     if not is_folder(source):
         source = read_file(source)
-        data = source.data
-        if not data.startswith(ZIP_MAGIC) or is_workbook(
-            open_archive(io.BytesIO(data), source.name)
-        ):
+        if not (archive := as_archive(source)) or is_workbook(archive):
             yield source
             return
-    with open_folder(source) as members:
+    with open_folder(source, encoding) as members:
         size = sum(member.size for member in members)
         limits.check_limit(source_name(source), size, limits.MAX_UNPACKED_BYTES, "bytes")
         for member in members:
             try:
                 if member.suffix not in SUFFIXES or member.is_paperwork:
                     raise InputError(f"{member.path} is not a file of tracks.")
-                yield read_file(Upload(member.path, member.read()))
+                yield read_file(Upload(member.path, member.read(), member.notes))
             except InputError as error:
-                skipped.append(Skipped(member.path, error.message))
+                yield Skipped(member.path, error.message)
 
 
 def looks_like_tracks(upload: Upload) -> bool:
@@ -143,22 +169,15 @@ def looks_like_tracks(upload: Upload) -> bool:
     return "LINESTRING" in start or names_tracks(re.split(r"[,;\t|]", start.partition("\n")[0]))
 
 
-def track_table(upload: Upload, **options: Unpack[TableOptions]) -> Table:
-    """Any file of tracks but GPX, as a table."""
+def _parsed(upload: Upload, layout: Mapping[str, Any]) -> Table | Recording:
+    """Every format but GPX is a table, whose columns have roles to be guessed."""
+    if is_gpx(upload):
+        return read_gpx(upload, layout.get("encoding"))
     if is_geojson(upload):
         return geojson_table(upload)
     if upload.name.lower().removesuffix(".gz").endswith(".plt"):
         return read_table(with_plt_header(upload), header_row=6, separator=",")
-    return read_table(upload, **options)
-
-
-def _read(upload: Upload, options: TrackOptions) -> Recording:
-    if is_gpx(upload):
-        return read_gpx(upload, options.get("encoding"))
-    layout = table_options(options)
-    columns: Any = {key: value for key, value in options.items() if key not in layout}
-    table = track_table(upload, **layout)
-    return table_recording(table, guess_track_roles(table, **columns))
+    return read_table(upload, **layout)
 
 
 def _without_copies(recordings: dict[str, Recording], ages: dict[str, int]) -> dict[str, Recording]:
@@ -219,16 +238,12 @@ def _gathered(
         projection.to_metres(points) if projection else points,
         starts_of(np.concatenate([recording.sizes for recording in filled.values()])),
     )
-    ids, (labels, merged) = (
-        _ids(filled),
-        as_classes(np.array(_labels(filled), dtype=object), keep_labels),
-    )
+    ids = _ids(filled)
+    labels, merged = as_classes(np.array(_labels(filled), dtype=object), keep_labels)
     notes = [note for recording in recordings.values() for note in recording.notes]
     notes = list(dict.fromkeys(notes))[:20] + merged
-    notes += class_notes(ids, labels)
-    return Tracks(
-        name, ids, labels, paths, projection, skipped, notes + _shape_notes(paths, projection)
-    )
+    notes += class_notes(ids, labels) + _shape_notes(paths, projection)
+    return Tracks(name, ids, labels, paths, projection, skipped, notes)
 
 
 def _ids(recordings: dict[str, Recording]) -> list[str]:
@@ -240,18 +255,7 @@ def _ids(recordings: dict[str, Recording]) -> list[str]:
         for id_ in recording.ids:
             is_shared = counts[id_] > 1 and len(recordings) > 1
             ids.append(f"{stem}: {id_}" if id_ and is_shared else id_ or stem)
-    return list(_numbered(ids))
-
-
-def _numbered(ids: Iterable[str]) -> Iterator[str]:
-    seen: Counter[str] = Counter()
-    for id_ in ids:
-        unique = id_
-        while unique in seen:
-            seen[id_] += 1
-            unique = f"{id_} ({seen[id_]})"
-        seen[unique] = 1
-        yield unique
+    return distinct_names(ids)
 
 
 def _labels(recordings: dict[str, Recording]) -> list[str]:

@@ -1,9 +1,9 @@
 """What each column of a table of tracks is for."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypedDict, Unpack
+from typing import Any, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from ledcore.base.errors import InputError
 from ledcore.base.messages import Message
 from ledcore.base.wording import listed, quoted
 from ledcore.files.tables import names
-from ledcore.files.tables.cells import plain_numbers
+from ledcore.files.tables.cells import coded, plain_numbers
 from ledcore.files.tables.table import Table
 from ledcore.files.tracks.shapes import declared_system, holds_shapes, is_degrees, shape_points
 
@@ -55,7 +55,7 @@ class TrackRoles:
     geographic: bool
 
 
-def guess_track_roles(table: Table, **given: Unpack[TrackColumns]) -> TrackRoles:
+def guess_track_roles(table: Table, given: Mapping[str, Any]) -> TrackRoles:
     """Keep the columns that are given, and guess the others: by name, else by what they hold."""
     id_, order, x, y, label = (
         _found(table, given.get(f"{role}_column")) for role in ("id", "order", "x", "y", "label")
@@ -69,7 +69,9 @@ def guess_track_roles(table: Table, **given: Unpack[TrackColumns]) -> TrackRoles
         pair = x or _named(free(), across)[:1], y or _named(free(), up)[:1]
         x, y = pair if all(pair) else (x, y)
     if not (x and y):
-        x, y = _shape_column(table, x or y or free()) or (x, y)
+        written = table.of_kind("text", "list", among=x or y or free())
+        shapes = _first(column for column in written if holds_shapes(table, column))
+        x, y = shapes or x, shapes or y
     order = _guess_order(table, free()) or None if order is None else order
     if label is None:  # of several named like labels, one that varies
         named = sorted(_named(free(), _LABEL), key=lambda column: table.distinct(column) == 1)
@@ -87,7 +89,7 @@ def guess_track_roles(table: Table, **given: Unpack[TrackColumns]) -> TrackRoles
     if order is None:
         order = _first(c for c in free() if (x or len(free()) > 2) and _counts_up(table, c, codes))
     if not (x and y):
-        numbers = [column for column in free() if table.kind(column) == "number"]
+        numbers = table.of_kind("number", among=free())
         moving = sorted(numbers, key=lambda column: _is_constant(table, column, codes))
         x, y = x or _first(moving), y or _first(moving[0 if x else 1 :])
     if not (x and y) or (x == y and not has_shapes):
@@ -132,15 +134,6 @@ def role_notes(table: Table, roles: TrackRoles, points: Floats, has_lines: bool)
     return notes
 
 
-def _shape_column(
-    table: Table, columns: Sequence[str]
-) -> tuple[tuple[str, ...], tuple[str, ...]] | None:
-    found = _first(
-        c for c in columns if table.kind(c) in ("text", "list") and holds_shapes(table, c)
-    )
-    return (found, found) if found else None
-
-
 def _are_degrees(table: Table, x: str, y: str, codes: Ints) -> bool:
     """By the columns' names, else by their values: a small patch of the globe, in tiny steps."""
     if (_named([x], _LONGITUDE) and _named([y], _LATITUDE)) or _DEGREES.search(x):
@@ -182,8 +175,7 @@ def track_codes(table: Table, columns: Sequence[str]) -> Ints:
 
 
 def cell_codes(table: Table, column: str) -> Ints:
-    cells = pc.utf8_normalize(table.trimmed(column), "NFKD")
-    return np.asarray(pc.index_in(cells, pc.unique(cells)), dtype=np.int64)
+    return coded(pc.utf8_normalize(table.trimmed(column), "NFKD"))[1]
 
 
 def _found(table: Table, chosen: object) -> tuple[str, ...] | None:
@@ -205,7 +197,7 @@ def _words(column: str) -> list[str]:
     """
     bare = re.sub(r"[(\[].*", "", column)
     bare = re.sub(rf"(?i)^({'|'.join(_TRACK)})(id|no)$", r"\1 \2", bare)
-    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare).casefold())
+    return [word for word in names.words(bare) if not word.isdecimal()]
 
 
 def _named(columns: Iterable[str], hints: list[str], *, alone: bool = False) -> tuple[str, ...]:
@@ -220,10 +212,10 @@ def _named(columns: Iterable[str], hints: list[str], *, alone: bool = False) -> 
 
 
 def _guess_order(table: Table, columns: list[str]) -> tuple[str, ...]:
-    numbers = [column for column in columns if table.kind(column) == "number"]
+    numbers = table.of_kind("number", among=columns)
     if counters := [c for c in _named(numbers, _SEQUENCE) if not {*_words(c)} & {*_ID[:3]}]:
         return (counters[0],)
-    times = [column for column in columns if table.kind(column) == "date"]
+    times = table.of_kind("date", among=columns)
     clocks = [column for column in times if re.match(r"\d\d?:", table.cell(column, 0))]
     days = sorted(set(times) - set(clocks), key=lambda column: (-table.distinct(column), column))
     if days:
@@ -234,13 +226,13 @@ def _guess_order(table: Table, columns: list[str]) -> tuple[str, ...]:
 
 def _guess_id(table: Table, columns: list[str], *, has_room: bool) -> tuple[str, ...]:
     """Without `has_room`, the columns of numbers are all needed for the coordinates."""
-    columns = [c for c in columns if table.kind(c) == "text" or _is_whole(table, c)]
+    columns = [c for c in columns if table.kind(c) == "text" or table.is_whole(c)]
     of_tracks = [c for c in _named(columns, _TRACK) if {*_words(c)} <= {*_TRACK, *_ID, "local"}]
     # A plain "id" that never repeats numbers the points, not the tracks.
     repeating = [column for column in columns if table.distinct(column) < len(table)]
     if named := [*of_tracks, *_named(repeating, _ID)]:
         return (_finest(table, named),)
-    texts = [column for column in repeating if table.kind(column) == "text"]
+    texts = table.of_kind("text", among=repeating)
     leading = [c for c in repeating if c == table.columns[0] and has_room]
     return _first([*leading, *sorted(texts, key=lambda column: -table.distinct(column))])
 
@@ -259,12 +251,11 @@ def _dividing_column(
         return float(steps.mean()) if len(steps) else np.nan
 
     for column in columns:
-        if _is_whole(table, column) and 1 < table.distinct(column) <= len(table) / 3:
+        if table.is_whole(column) and 1 < table.distinct(column) <= len(table) / 3:
             codes = cell_codes(table, column)
             by_value = in_time[codes[in_time].argsort(kind="stable")]
-            if mean_step(in_time, codes, across=True) > 5 * mean_step(
-                by_value, codes, across=False
-            ):
+            within = mean_step(by_value, codes, across=False)
+            if mean_step(in_time, codes, across=True) > 5 * within:
                 return (column,)
     return ()
 
@@ -280,11 +271,6 @@ def _finest(table: Table, columns: list[str]) -> str:
         if is_finer and is_filled and _is_constant(table, best, cell_codes(table, column)):
             best = column
     return best
-
-
-def _is_whole(table: Table, column: str) -> bool:
-    values = plain_numbers(table.cells[column])
-    return values is not None and not np.nansum(values % 1)
 
 
 def _counts_up(table: Table, column: str, codes: Ints) -> bool:

@@ -1,7 +1,5 @@
 """Tracks from a table with one row per point, or one row per track."""
 
-import unicodedata
-
 import numpy as np
 import pandas as pd
 
@@ -26,7 +24,6 @@ _COMPASS = (
 
 def table_recording(table: Table, roles: TrackRoles) -> Recording:
     """Rows may come in any order. Tracks keep the order in which they first appear."""
-    limits.check_limit(table.name, len(table), limits.MAX_TRACK_POINTS, "points")
     points, counts = _points(table, roles)
     owners = np.arange(len(table)).repeat(counts)
     has_lines = bool(counts.max() > 1)
@@ -40,7 +37,7 @@ def table_recording(table: Table, roles: TrackRoles) -> Recording:
     sizes = np.bincount(codes)
     limits.check_limit(table.name, len(sizes), limits.MAX_TRACKS, "tracks")
     firsts = rows[starts_of(sizes)[:-1]]
-    parts = [_texts(table, column, firsts) for column in roles.id]
+    parts = [table.text(column, firsts) for column in roles.id]
     ids = [" ".join(part) for part in zip(*parts, strict=True)]
     if not ids:
         ids = list(map(table.where, firsts)) if len(sizes) > 1 else [""]
@@ -127,11 +124,6 @@ def _usable_points(
     return usable & possible, table.skipped + skipped
 
 
-def _texts(table: Table, column: str, rows: Ints) -> list[str]:
-    cells = table.trimmed(column).take(rows).to_pylist()
-    return [unicodedata.normalize("NFC", cell) for cell in cells]
-
-
 def _labels(table: Table, column: str, rows: Ints, codes: Ints) -> tuple[list[str], list[str]]:
     """Each track's commonest label, and notes. Blank cells do not count."""
     labels = np.full(codes[-1] + 1, UNLABELLED, dtype=object)
@@ -141,7 +133,7 @@ def _labels(table: Table, column: str, rows: Ints, codes: Ints) -> tuple[list[st
     votes = cells[~table.is_blank(column)[rows]].groupby(["track", "label"], sort=False)["row"]
     tally = votes.agg(["size", "first"]).reset_index()
     winners = tally.sort_values("size", ascending=False, kind="stable").drop_duplicates("track")
-    labels[winners["track"]] = _texts(table, column, winners["first"].to_numpy())
+    labels[winners["track"]] = table.text(column, winners["first"].to_numpy(np.int64))
     notes = []
     if len(mixed := tally[tally["track"].duplicated()]):
         notes.append(

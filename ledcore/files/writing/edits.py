@@ -1,12 +1,13 @@
 """A change to a table, in terms that every format can carry out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from ledcore.files.tables.table import Layout
 
 Steps: TypeAlias = Sequence[str | int]  # keys and places, from a nested value to one within it
+Change: TypeAlias = tuple[Steps, Any]
 
 
 class NoRoom(Exception):
@@ -41,17 +42,15 @@ class TableEdit:
         return {name: at for at, name in [*enumerate(columns), *new]}
 
 
-def nested_changes(
-    records: Sequence[Any], row: int, layout: Layout, edit: TableEdit
-) -> list[tuple[Steps, Any]]:
+def nested_changes(records: list[Any], row: int, layout: Layout, edit: TableEdit) -> list[Change]:
     """Where in its record each changed cell of `row` lies, and what it is to hold."""
-    changes: list[tuple[Steps, Any]] = []
+    changes: list[Change] = []
     for column, value in edit.cells[row].items():
         if column in edit.new_columns:
             changes.append(([column], value))
         else:
             keys = layout.paths[column]
-            value = cell_for(value, records, lambda record, keys=keys: _found(record, keys)[1])
+            value = _typed_label(value, records, keys)
             changes.append((_found(records[row - 1], keys)[0], value))
     return changes
 
@@ -68,11 +67,12 @@ def _found(record: Any, keys: Sequence[str]) -> tuple[Steps, Any]:
     return path, record
 
 
-def cell_for(label: str | Copied, rows: Sequence[Any], cell_of: Callable[..., Any]) -> Any:
+def _typed_label(label: str | Copied, records: list[Any], keys: Sequence[str]) -> Any:
     """A label as a value of the type that its column has in a typed file."""
     if isinstance(label, Copied):
-        return cell_of(rows[label.row - 1])
-    example = next((cell for cell in map(cell_of, rows) if cell not in (None, [])), "")
+        return _found(records[label.row - 1], keys)[1]
+    cells = (_found(record, keys)[1] for record in records)
+    example = next((cell for cell in cells if cell not in (None, [])), "")
     if not label or isinstance(example, str):
         return label or None
     if isinstance(example, list) and isinstance(example[0], str):

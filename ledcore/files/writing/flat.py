@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -11,6 +12,7 @@ from ledcore.base.errors import InputError
 from ledcore.base.wording import quoted
 from ledcore.files.exports import check_sheet_size, workbook_bytes
 from ledcore.files.tables.body import column_names
+from ledcore.files.tables.records import as_record
 from ledcore.files.writing.edits import Copied, NoRoom, TableEdit
 from ledcore.files.writing.text_files import as_text, quoted_cell
 
@@ -32,15 +34,15 @@ class FlatTable:
     @classmethod
     def of_records(cls, records: list[Any]) -> Self:
         """Nested objects become columns such as `user.name`."""
-        flat = [dict(_fields(record)) for record in records]
+        flat = [{} if record is None else dict(_fields(as_record(record))) for record in records]
         keys = list(dict.fromkeys(key for record in flat for key in record))
         rows = [[record.get(key) for key in keys] if record else [] for record in flat]
-        return cls(rows, column_names(keys)[0])
+        return cls(rows, column_names(keys))
 
     @classmethod
     def of_frame(cls, frame: pd.DataFrame) -> Self:
         rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
-        return cls(rows, column_names(list(map(str, frame.columns)))[0])
+        return cls(rows, column_names(list(map(str, frame.columns))))
 
     def edited(self, edit: TableEdit) -> list[list[Any]]:
         width, places = len(self.columns), edit.positions(self.columns)
@@ -88,16 +90,12 @@ class _Ours(str):
     """Text that we add among the cells of delimited text. It is text, whatever it looks like."""
 
 
-def _fields(record: Any, prefix: str = "") -> list[tuple[str, Any]]:
-    if isinstance(record, list):
-        return [(f"column {place}", value) for place, value in enumerate(record, 1)]
-    if not isinstance(record, dict):
-        return [] if record is None else [("text", record)]
-    fields: list[tuple[str, Any]] = []
+def _fields(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in record.items():
-        is_nested = isinstance(value, dict) and value
-        fields += _fields(value, f"{prefix}{key}.") if is_nested else [(prefix + key, value)]
-    return fields
+        if isinstance(value, dict) and value:
+            yield from _fields(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
 
 
 def _plain(value: Any) -> Any:

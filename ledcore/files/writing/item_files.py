@@ -10,16 +10,17 @@ import zipfile
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import PurePosixPath
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from ledcore.base.errors import InputError
 from ledcore.dataset import Dataset, origin_of
-from ledcore.files.archives import ZIP_MAGIC, open_archive
-from ledcore.files.datasets.matrices import ARRAY_NAMES, is_npz
+from ledcore.files.archives import as_archive, read_array
+from ledcore.files.datasets.matrices import ARRAY_NAMES
 from ledcore.files.folders import open_folder
-from ledcore.files.sources import Source, Upload, is_folder, read_file
+from ledcore.files.sources import Upload
 from ledcore.files.writing.edits import NoRoom
 from ledcore.files.writing.text_files import SourceText
 
@@ -28,22 +29,7 @@ _SVMLIGHT_LABEL = re.compile(r"^[^\s:]+(?=[ \t])")
 _NO_FOLDER_NAME = re.compile(r'[\\/:*?"<>|\x00-\x1f]|^[.\s]|[.\s]$|^$')
 
 
-def single_file(source: Source) -> Upload:
-    """The file of arrays or lines, out of any ZIP or folder."""
-    if not is_folder(source):
-        file = read_file(source)
-        is_zip = file.data.startswith(ZIP_MAGIC)
-        if not is_zip or is_npz(open_archive(io.BytesIO(file.data), file.name)):
-            return file
-    with open_folder(source) as members:
-        largest = max(members, key=lambda member: (not member.is_paperwork, member.size))
-        return read_file(Upload(PurePosixPath(largest.path).name, largest.read()))
-
-
-def edited_lines(
-    file: Upload, encoding: str | None, donors: Mapping[int, int], gone: Collection[int]
-) -> Upload:
-    source = SourceText(file, encoding)
+def edited_lines(source: SourceText, donors: Mapping[int, int], gone: Collection[int]) -> Upload:
     lines = dict(enumerate(source.lines(), 1))
     pattern = _PREFIXED_LABELS if _PREFIXED_LABELS.search(source.text) else _SVMLIGHT_LABEL
     labels = {n: pattern.findall(lines[donor].lstrip())[0] for n, donor in donors.items()}
@@ -58,13 +44,17 @@ def edited_arrays(
 ) -> Upload:
     """A .npy or .npz file of `size` items, by their rows from 0."""
     kept, output = [row for row in range(size) if row not in gone], io.BytesIO()
-    loaded = np.load(io.BytesIO(file.data), allow_pickle=False)
-    if isinstance(loaded, np.ndarray):
-        np.save(output, loaded[kept])
+    if (archive := as_archive(file)) is None:
+        np.save(output, np.load(io.BytesIO(file.data), allow_pickle=False)[kept])
         return Upload(file.name, output.getvalue())
-    arrays, matrix_parts = dict(loaded), {}
-    if {"data", "shape", "format"} <= arrays.keys():
-        matrix = sparse.load_npz(io.BytesIO(file.data))
+    arrays: dict[str, Any] = {}
+    for entry in archive.namelist():
+        arrays[entry.removesuffix(".npy")] = read_array(archive, entry, file.name)
+    matrix_parts = {}
+    if {"data", "shape"} <= arrays.keys():
+        arrays.setdefault("format", np.array("csr"))  # as the reader takes it
+        np.savez(whole := io.BytesIO(), **arrays)
+        matrix = sparse.load_npz(io.BytesIO(whole.getvalue()))
         sparse.save_npz(packed := io.BytesIO(), matrix.tocsr()[kept].asformat(matrix.format))
         matrix_parts = dict(np.load(io.BytesIO(packed.getvalue())))
     for key, array in arrays.items():
@@ -87,11 +77,8 @@ def moved_files(
         elif _NO_FOLDER_NAME.search(label):
             raise NoRoom
         parts, level = origin.places[row].split("/"), _class_level(dataset, row)
-        moves[origin.places[row]] = [
-            *parts[:level],
-            label,
-            *parts[level + bool(dataset.labels[row]) :],
-        ]
+        below = parts[level + 1 :] if dataset.labels[row] else parts[level:]
+        moves[origin.places[row]] = [*parts[:level], label, *below]
     items = set(origin.places)
     with open_folder(origin.source, origin.options.get("encoding")) as members:
         taken = {member.path.casefold() for member in members}
@@ -116,9 +103,8 @@ def _class_level(dataset: Dataset, row: int) -> int:
 
 
 def zipped(files: Iterable[Upload]) -> bytes:
-    with zipfile.ZipFile(
-        output := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1
-    ) as archive:
+    output = io.BytesIO()
+    with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for file in files:
             archive.writestr(file.name, file.data)
     return output.getvalue()

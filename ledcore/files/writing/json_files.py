@@ -2,50 +2,50 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from ledcore.files.sources import Upload
-from ledcore.files.tables.body import column_names
-from ledcore.files.tables.records import json_records
+from ledcore.files.sources import Upload, is_unicode
+from ledcore.files.tables.records import as_record, json_records, without_remarks
 from ledcore.files.tables.table import Layout
-from ledcore.files.writing.edits import Steps, TableEdit, cell_for, nested_changes
+from ledcore.files.writing.edits import Change, Steps, TableEdit, nested_changes
 from ledcore.files.writing.text_files import SourceText
 
-_REMARK = re.compile(r"(?m)^[ \t]*(//|#|```)[^\r\n]*")
 _GAP = re.compile(r"[\s,:]*")
 _parse = json.JSONDecoder(strict=False).raw_decode
 _DROP = object()
+_AS_OBJECTS = "Each item is now an object, as a bare text or list has no place for another field."
 
 
-class NotByRows(Exception):
+class _NotByRows(Exception):
     """The document's shape has no place for the change, as a list of bare texts has none."""
 
 
-@dataclass
-class _Changes:
+class _Changes(dict[str | int, Any]):
     """What becomes of one JSON value's members: a new value, `_DROP`, or changes within."""
-
-    members: dict[str | int, Any] = field(default_factory=dict)
-
-    def put(self, path: Steps, value: Any) -> None:
-        if path[1:]:
-            self.members.setdefault(path[0], _Changes()).put(path[1:], value)
-        else:
-            self.members[path[0]] = value
-
-    def as_value(self) -> dict[str | int, Any]:
-        return {k: v.as_value() if isinstance(v, _Changes) else v for k, v in self.members.items()}
 
 
 def edited_json(file: Upload, layout: Layout, edit: TableEdit) -> Upload:
+    """Items whose shape has no place for the edit become objects first."""
+    with suppress(_NotByRows):
+        return _edited(file, layout, edit)
+    rows, is_lines = json_rows(file, layout), layout.format == "jsonl"
+    lines = ["" if row is None and is_lines else json.dumps(as_record(row)) for row in rows]
+    text = "\n".join(lines) if is_lines else "[" + ",\n".join(lines) + "]"
+    objects = Upload(file.name, f"{text}\n".encode())
+    return replace(_edited(objects, replace(layout, encoding=None), edit), notes=(_AS_OBJECTS,))
+
+
+def _edited(file: Upload, layout: Layout, edit: TableEdit) -> Upload:
     source = SourceText(file, layout.encoding)
-    escapes = source.text.isascii() or not (layout.encoding or "").upper().startswith("UTF")
+    escapes = source.text.isascii() or not is_unicode(layout.encoding or "")
     if layout.format == "jsonl":
         return source.replaced("".join(_edited_lines(source.lines(), layout, edit, escapes)))
-    bare = _without_remarks(source.text)
-    changes = _gathered(_document_changes(json.loads(bare, strict=False), layout, edit))
+    bare = without_remarks(source.text)
+    changes = _document_changes(json.loads(bare, strict=False), layout, edit)
     return source.replaced(_patched(source.text, bare, changes, escapes))
 
 
@@ -54,11 +54,7 @@ def json_rows(file: Upload, layout: Layout) -> list[Any]:
     source = SourceText(file, layout.encoding)
     if layout.format == "jsonl":
         return list(map(_line_value, source.lines()))
-    return json_records(json.loads(_without_remarks(source.text), strict=False)) or []
-
-
-def _without_remarks(text: str) -> str:
-    return _REMARK.sub(lambda remark: " " * len(remark[0]), text)
+    return json_records(json.loads(without_remarks(source.text), strict=False))[0] or []
 
 
 def _line_value(line: str) -> Any:
@@ -72,82 +68,56 @@ def _line_value(line: str) -> Any:
 def _edited_lines(lines: list[str], layout: Layout, edit: TableEdit, escapes: bool) -> list[str]:
     records = list(map(_line_value, lines))
     for row in edit.cells:
-        changes = _gathered(_record_changes(records, row, layout, edit))
+        changes = _record_changes(records, row, layout, edit)
         lines[row - 1] = _patched(lines[row - 1], lines[row - 1], changes, escapes)
     return [line for row, line in enumerate(lines, 1) if edit.keeps(row)]
 
 
-def _record_changes(
-    records: list[Any], row: int, layout: Layout, edit: TableEdit
-) -> list[tuple[Steps, Any]]:
+def _record_changes(records: list[Any], row: int, layout: Layout, edit: TableEdit) -> list[Change]:
     if not isinstance(records[row - 1], dict):
-        raise NotByRows
+        raise _NotByRows
     return nested_changes(records, row, layout, edit)
 
 
-def _document_changes(
-    document: Any, layout: Layout, edit: TableEdit
-) -> Iterator[tuple[Steps, Any]]:
-    """Records may lie in the document or in its members, or be spread over its columns."""
+def _document_changes(document: Any, layout: Layout, edit: TableEdit) -> list[Change]:
+    """Records may lie in the document or in its members, or be spread over its rows or columns."""
+    records = json_records(document)[0] or []
+    kept = [at for at in range(len(records)) if edit.keeps(at + 1)]
+    dropped = [at for at in range(len(records)) if not edit.keeps(at + 1)]
+    cells = [
+        (at, path, value)
+        for at in kept
+        if at + 1 in edit.cells
+        for path, value in _record_changes(records, at + 1, layout, edit)
+    ]
     homes: dict[int, Steps] = {}
     for key, member in _members(document):
         homes |= {id(inner): (key, at) for at, inner in _members(member)} | {id(member): (key,)}
-    records = json_records(document) or []
-    if records and all(isinstance(record, dict) and id(record) in homes for record in records):
-        for row, record in enumerate(records, 1):
-            if not edit.keeps(row):
-                yield homes[id(record)], _DROP
-            elif row in edit.cells:
-                for path, value in _record_changes(records, row, layout, edit):
-                    yield (*homes[id(record)], *path), value
-    elif isinstance(document, dict) and {"columns", "data"} <= document.keys():
-        yield from _split_changes(document, edit)
-    elif isinstance(document, dict) and {*_names(document)} <= {*layout.columns}:
-        yield from _column_changes(document, edit)
-    else:
-        raise NotByRows
+    changes: list[Change]
 
+    if all(isinstance(record, dict) and id(record) in homes for record in records):
+        changes = [((*homes[id(records[at])], *path), value) for at, path, value in cells]
+        return changes + [(homes[id(records[at])], _DROP) for at in dropped]
 
-def _split_changes(document: dict[str, Any], edit: TableEdit) -> Iterator[tuple[Steps, Any]]:
-    """pandas' "split": a list of names, and a list of values for each row."""
-    rows, places = document["data"], edit.positions(_names(document["columns"]))
-    if not all(isinstance(row, list) and len(row) == len(document["columns"]) for row in rows):
-        raise NotByRows
-    yield from ((("columns", places[name]), name) for name in edit.new_columns)
-    for at in range(len(rows)):
-        if not edit.keeps(at + 1):
-            yield from (((key, at), _DROP) for key in ("data", "index") if key in document)
-            continue
-        cells: dict[str, Any] = dict.fromkeys(edit.new_columns) | edit.cells.get(at + 1, {})
-        for name, value in cells.items():
-            if name not in edit.new_columns:
-                value = cell_for(value, rows, lambda row, name=name: row[places[name]])
-            yield ("data", at, places[name]), value
+    if isinstance(document, dict) and {"columns", "data"} <= document.keys():  # pandas' "split"
+        width, places = len(document["columns"]), edit.positions([*map(str, document["columns"])])
+        if not all(isinstance(row, list) and len(row) == width for row in document["data"]):
+            raise _NotByRows
+        changes = [(("columns", places[name]), name) for name in edit.new_columns]
+        changes += [(("data", at, places[name]), None) for at in kept for name in edit.new_columns]
+        changes += [(("data", at, places[str(path[0])], *path[1:]), v) for at, path, v in cells]
+        lists = document.keys() & {"data", "index"}
+        return changes + [((key, at), _DROP) for at in dropped for key in lists]
 
-
-def _column_changes(document: dict[str, Any], edit: TableEdit) -> Iterator[tuple[Steps, Any]]:
-    """An object of columns, each a list or an object by id."""
-    columns, first = (
-        dict(zip(_names(document), document, strict=True)),
-        next(iter(document.values())),
-    )
-    ids = [key for key, _ in _members(first)]
-    kept = {row: key for row, key in enumerate(ids, 1) if edit.keeps(row)}
-    for row, key in enumerate(ids, 1):
-        if row not in kept:
-            yield from (((column, key), _DROP) for column in document)
-    for name in {name for cells in edit.cells.values() for name in cells} & columns.keys():
-        present = dict(_members(document[columns[name]]))
-        for row, key in kept.items():
-            if name in (cells := edit.cells.get(row, {})):
-                yield (columns[name], key), cell_for(cells[name], ids, present.get)
-    for name in edit.new_columns:
-        values = {key: edit.cells.get(row, {}).get(name) for row, key in kept.items()}
-        yield (name,), values if isinstance(first, dict) else list(values.values())
-
-
-def _names(keys: Iterable[Any]) -> list[str]:
-    return column_names(list(map(str, keys)))[0]
+    if isinstance(document, dict) and {*document} <= {path[0] for path in layout.paths.values()}:
+        first = next(iter(document.values()))  # each column is a list, or an object by id
+        ids = [key for key, _ in _members(first)]
+        changes = [((p[0], ids[at], *p[1:]), value) for at, p, value in cells if p[0] in document]
+        for name in edit.new_columns:
+            values = {ids[at]: edit.cells.get(at + 1, {}).get(name) for at in kept}
+            changes.append(((name,), values if isinstance(first, dict) else [*values.values()]))
+        return changes + [((column, ids[at]), _DROP) for at in dropped for column in document]
+    raise _NotByRows
 
 
 def _members(value: Any) -> Iterable[tuple[Any, Any]]:
@@ -156,26 +126,26 @@ def _members(value: Any) -> Iterable[tuple[Any, Any]]:
     return enumerate(value) if isinstance(value, list) else ()
 
 
-def _gathered(changes: Iterable[tuple[Steps, Any]]) -> _Changes:
+def _gathered(changes: list[Change]) -> _Changes:
     root = _Changes()
     for path, value in changes:
-        root.put(path, value)
+        holder = root
+        for step in path[:-1]:
+            holder = holder.setdefault(step, _Changes())
+        holder[path[-1]] = value
     return root
 
 
-def _patched(text: str, bare: str, changes: _Changes, escapes: bool) -> str:
+def _patched(text: str, bare: str, changes: list[Change], escapes: bool) -> str:
     """`text` with `changes` to its one value. `bare` is the same with its remarks blanked."""
-
-    def spelled(value: Any) -> str:
-        plain = value.as_value() if isinstance(value, _Changes) else value
-        return json.dumps(plain, ensure_ascii=escapes)
+    spelled = partial(json.dumps, ensure_ascii=escapes)
 
     def after_gap(at: int) -> int:
         return _GAP.match(bare, at).end()  # type: ignore[union-attr]
 
     def container(start: int, changes: _Changes) -> tuple[str, int]:
         """The new text of the list or object at `start`, and where the old one ends."""
-        is_object, waiting, end = bare[start] == "{", dict(changes.members), start + 1
+        is_object, waiting, end = bare[start] == "{", dict(changes), start + 1
         lead = text[end : after_gap(end)]
         parts: list[str] = []
         place, gap, colon = 0, "," + (lead or " "), ": "
@@ -201,5 +171,5 @@ def _patched(text: str, bare: str, changes: _Changes, escapes: bool) -> str:
         return text[start] + "".join(parts) + text[end : first + 1], first + 1
 
     start = after_gap(0)
-    value, end = container(start, changes)
+    value, end = container(start, _gathered(changes))
     return text[:start] + value + text[end:]

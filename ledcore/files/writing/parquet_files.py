@@ -5,6 +5,7 @@ from functools import reduce
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import parquet
 
 from ledcore.files.sources import Upload
@@ -36,6 +37,7 @@ def edited_parquet(file: Upload, layout: Layout, edit: TableEdit) -> Upload:
 def _edited_column(table: pa.Table, name: str, layout: Layout, edit: TableEdit) -> pa.Array:
     records = table.select([name]).to_pylist()
     changes = {row: nested_changes(records, row, layout, edit) for row in edit.cells}
+    field = table.field(name)
 
     def inner(holder: Any, step: str | int) -> Any:
         if holder[step] is None:
@@ -46,20 +48,14 @@ def _edited_column(table: pa.Table, name: str, layout: Layout, edit: TableEdit) 
         for row, cells in changes.items():
             for path, value in cells:
                 reduce(inner, path[:-1], records[row - 1])[path[-1]] = value
-        column = pa.array([record[name] for record in records], table.field(name).type)
+        column = pa.array([record[name] for record in records], field.type)
     except (pa.ArrowException, KeyError) as error:
         raise NoRoom from error
-    if column.type != table.field(name).type or (
-        column.null_count and not table.field(name).nullable
-    ):
+    if column.type != field.type or (column.null_count and not field.nullable):
         raise NoRoom
     if pa.types.is_dictionary(column.type):  # its categories keep their order
-        old, texts = table[name].combine_chunks().dictionary.to_pylist(), column.to_pylist()
-        codes = {
-            each: code
-            for code, each in enumerate(dict.fromkeys(old + column.dictionary.to_pylist()))
-        }
-        places = pa.array(map(codes.get, texts), column.type.index_type)
-        categories = pa.array(codes, column.type.value_type)
+        old = table[name].combine_chunks().dictionary
+        categories = pa.concat_arrays([old, column.dictionary]).unique()
+        places = pc.index_in(column.dictionary_decode(), categories).cast(column.type.index_type)
         return pa.DictionaryArray.from_arrays(places, categories, ordered=column.type.ordered)
     return column

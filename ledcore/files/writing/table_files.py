@@ -1,9 +1,6 @@
 """A table's file opened for writing: in its own format, or in the one that a suffix names."""
 
-import io
-import json
 import re
-import zipfile
 from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -12,13 +9,15 @@ from typing import Any
 import pandas as pd
 
 from ledcore.base.errors import InputError
+from ledcore.files.archives import as_archive
 from ledcore.files.sources import Upload, decode
 from ledcore.files.tables.grid import SEPARATORS
 from ledcore.files.tables.reading import read_table, table_file, text_rows
 from ledcore.files.tables.sheets import sheet_rows
+from ledcore.files.tables.typed import has_named_rows
 from ledcore.files.writing.edits import TableEdit
 from ledcore.files.writing.flat import FLAT_SUFFIXES, FlatTable
-from ledcore.files.writing.json_files import NotByRows, edited_json, json_rows
+from ledcore.files.writing.json_files import edited_json, json_rows
 from ledcore.files.writing.parquet_files import edited_parquet, parquet_table
 from ledcore.files.writing.text_files import edited_delimited
 
@@ -30,6 +29,7 @@ _SUFFIXES = {
     "jsonl": (".jsonl", ".ndjson"),
 }
 _PLAIN_SUFFIXES = (".txt", ".dat", ".tab")
+_VALUES_ONLY = "It holds the table's values alone, without formulas, formats or other sheets."
 
 
 class TableFile:
@@ -40,7 +40,6 @@ class TableFile:
         self._file = table_file(source) if self._frame is None else Upload("table.csv", b"")
         self.table = read_table(self._file if self._frame is None else source, **options)
         self.layout = self.table.layout
-        self.is_grid = self.layout.format in ("text", "workbook")
 
     @cached_property
     def _texts(self) -> list[list[str]]:
@@ -59,9 +58,8 @@ class TableFile:
             rows = [list(map(_as_shown, row)) for row in cells]
             return FlatTable(rows, [*layout.columns], layout.header_row)
         if self._frame is not None:
-            is_named = self._frame.index.name or not isinstance(self._frame.index, pd.RangeIndex)
-            frame = self._frame.reset_index(allow_duplicates=True) if is_named else self._frame
-            return FlatTable.of_frame(frame)
+            is_plain = not has_named_rows(self._frame)
+            return FlatTable.of_frame(self._frame.reset_index(drop=is_plain, allow_duplicates=True))
         if layout.format == "parquet":
             flat = FlatTable.of_records(parquet_table(self._file).to_pylist())
             if (column := self.table.declared.get("label_column", "")) in flat.columns:
@@ -74,29 +72,25 @@ class TableFile:
     def written(self, edit: TableEdit, suffix: str = "") -> Upload:
         """With no `suffix`, its own format if that can take the edit, and else a flat one."""
         own, name = self._own_suffixes(edit), stem(self._file.name)
-        flat = ".xlsx" if self.layout.format == "workbook" else ".csv"
-        if not (suffix or own) and self.layout.format == "workbook" and edit.only_rows is None:
+        is_workbook = self.layout.format == "workbook"
+        loses_parts = is_workbook and edit.only_rows is None  # when it is written flat
+        if loses_parts and not (suffix or own):
             raise InputError(
                 f"{self._file.name} cannot be written back without losing its formulas, formats "
                 "and other sheets. Save it as .xlsx and give that, which keeps them all, or ask "
                 "for the table's values alone, as CSV or .xlsx."
             )
-        suffix = suffix or (own[0] if own else flat)
+        suffix = suffix or (own[0] if own else ".xlsx" if is_workbook else ".csv")
         if suffix in own:
             return replace(self._in_own_format(edit), name=name + suffix)
         check_suffix(self._file.name, suffix, [*own, *FLAT_SUFFIXES])
-        notes: tuple[str, ...] = ()
-        if self.layout.format == "workbook" and edit.only_rows is None:
-            notes = (_VALUES_ONLY,)
+        notes = (_VALUES_ONLY,) if loses_parts else ()
         return Upload(name + suffix, self.flat.written(edit, suffix, self.layout.sheet), notes)
 
     def _own_suffixes(self, edit: TableEdit) -> list[str]:
         """Those under which the file can be written by changing only the edit's cells."""
-        kind, separator, given = (
-            self.layout.format,
-            self.layout.separator,
-            own_suffix(self._file.name),
-        )
+        kind, separator = self.layout.format, self.layout.separator
+        given = own_suffix(self._file.name)
         if kind == "text":
             if separator == "none" and edit.new_columns:
                 return []
@@ -104,7 +98,12 @@ class TableFile:
             is_true = given not in (".xlsx", ".xls", ".ods", ".parquet", ".json", ".zip", "")
             return [given if is_true else usual, usual, *_PLAIN_SUFFIXES]
         if kind == "workbook":
-            if not _is_xlsx(self._file) or edit.only_rows is not None:
+            archive = as_archive(self._file)
+            if (
+                not archive
+                or "xl/workbook.xml" not in archive.namelist()
+                or edit.only_rows is not None
+            ):
                 return []
             return [".xlsm" if given == ".xlsm" else ".xlsx"]
         if kind == "frame" or edit.new_rows or edit.dropped_columns:
@@ -122,26 +121,7 @@ class TableFile:
             return edited_workbook(file, layout, edit)
         if layout.format == "parquet":
             return edited_parquet(file, layout, edit)
-        try:
-            return edited_json(file, layout, edit)
-        except NotByRows:
-            names, *rows = self.flat.edited(edit)
-            lines = [json.dumps(dict(zip(names, row, strict=True))) for row in rows if row]
-            text = "\n".join(lines) if layout.format == "jsonl" else "[" + ",\n".join(lines) + "]"
-            return Upload(file.name, f"{text}\n".encode(), (_AS_OBJECTS,))
-
-
-_VALUES_ONLY = (
-    "It holds the values of the table's sheet, without formulas, formats or other sheets."
-)
-_AS_OBJECTS = (
-    "Each item is now an object, since a bare text or list has no place for another field."
-)
-
-
-def _is_xlsx(file: Upload) -> bool:
-    data = io.BytesIO(file.data)
-    return zipfile.is_zipfile(data) and "xl/workbook.xml" in zipfile.ZipFile(data).namelist()
+        return edited_json(file, layout, edit)
 
 
 def _as_shown(cell: Any) -> Any:

@@ -71,24 +71,21 @@ def edited_workbook(file: Upload, layout: Layout, edit: TableEdit) -> Upload:
     has_formulas = any(map(_FORMULA.search, texts.values()))
     stays = has_formulas or _ANCHORS.search(texts[path]) or _OWN_NAME.search(texts[_BOOK])
     sheet = _Sheet(file, texts[path])
-    sheet.apply(edit, layout)
+    has_changed = sheet.apply(edit, layout)
     texts[path] = sheet.xml(close_gaps=not stays)
-    if has_formulas and sheet.has_changed:
+    if has_formulas and has_changed:
         _recalculate_on_opening(texts)
         parts.pop("xl/calcChain.xml", None)
     for name in [name for name in parts if "sharedStrings" in name and name.endswith(".xml")]:
         if edit.dropped_rows or edit.dropped_columns:
             strings = parts[name].decode(errors="surrogateescape")
             texts[name] = _only_used_strings(strings, texts.values())
+    parts |= {name: texts[name].encode(errors="surrogateescape") for name in parts if name in texts}
+    note = "What you removed was emptied in place, as the workbook refers to the cells around it."
+    is_emptied = stays and (edit.dropped_rows or edit.dropped_columns)
     with zipfile.ZipFile(output := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as copy:
         for name, data in parts.items():
-            copy.writestr(
-                name, texts[name].encode(errors="surrogateescape") if name in texts else data
-            )
-    note = (
-        "What you removed was emptied in place, since the workbook refers to the cells around it."
-    )
-    is_emptied = stays and (edit.dropped_rows or edit.dropped_columns)
+            copy.writestr(name, data)
     return Upload(file.name, output.getvalue(), (note,) if is_emptied else ())
 
 
@@ -136,7 +133,6 @@ class _Sheet:
         self._cells: dict[int, dict[int, _Element]] = {}
         self._gone_rows: set[int] = set()
         self._gone_columns: set[int] = set()
-        self.has_changed = False
         number = 0
         for row in _elements(body[3], "row"):  # an address may be left out: then it is the next
             number, column = int(row.attributes.get("r", number + 1)), 0
@@ -146,7 +142,8 @@ class _Sheet:
                 column = range_boundaries(address)[0] if address else column + 1
                 self._cells[number][column] = cell
 
-    def apply(self, edit: TableEdit, layout: Layout) -> None:
+    def apply(self, edit: TableEdit, layout: Layout) -> bool:
+        """Whether a cell that was there has changed or gone, so that a formula may differ."""
         used = [(r, c) for r, row in self._cells.items() for c, cell in row.items() if cell.content]
         width = max(len(layout.columns), *(column for _, column in used))
         if width + len(edit.new_columns) > SHEET_COLUMNS:
@@ -160,7 +157,6 @@ class _Sheet:
         self._gone_columns = {places[name] for name in edit.dropped_columns}
         emptied = [(r, c) for r, c in used if r in self._gone_rows or c in self._gone_columns]
         touched = {(r, c) for r, c in [*changes, *emptied] if c <= width}
-        self.has_changed = bool(touched or edit.dropped_rows)
         self._unmerge(touched, {column for _, column in changes})
         self._unshare_formulas(touched)
         values = {
@@ -174,6 +170,7 @@ class _Sheet:
         if head := layout.header_row:
             for name in edit.new_columns:
                 self._put(head, places[name], self._value(name), self._cell(head, width))
+        return bool(touched or edit.dropped_rows)
 
     def xml(self, *, close_gaps: bool) -> str:
         def moved(numbers: range, gone: set[int]) -> dict[int, int]:

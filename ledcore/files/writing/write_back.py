@@ -15,13 +15,16 @@ from ledcore.base.errors import InputError
 from ledcore.base.limits import MAX_CELLS, check_limit
 from ledcore.base.wording import quoted
 from ledcore.dataset import UNLABELLED, Dataset, as_name, origin_of
-from ledcore.files.datasets.opening import dataset_or_table
+from ledcore.files.datasets.assembly import read_dataset
+from ledcore.files.datasets.joins import BY_ID, vector_rows
+from ledcore.files.datasets.opening import data_file
 from ledcore.files.datasets.subjects import IN_IDS
 from ledcore.files.sources import Upload, read_file
 from ledcore.files.writing import item_files
 from ledcore.files.writing.edits import Copied, NoRoom, TableEdit
 from ledcore.files.writing.flat import FLAT_SUFFIXES, FlatTable
 from ledcore.files.writing.table_files import TableFile, check_suffix, own_suffix, stem
+from ledcore.files.writing.text_files import SourceText
 
 
 def write_back(
@@ -66,9 +69,9 @@ class _Change:
     dataset: Dataset
     labels: dict[int, str]
     gone: set[int]
-    is_selection: bool
-    added: pd.DataFrame | None
-    suffix: str
+    is_selection: bool = False
+    added: pd.DataFrame | None = None
+    suffix: str = ""
 
     def own_file(self) -> Upload:
         dataset, origin = self.dataset, self.dataset.origin
@@ -105,18 +108,19 @@ class _Change:
         frame.iloc[list(self.labels), 1] = list(self.labels.values())
         numbers: Any = dataset.vectors if dataset.counts is None else dataset.counts
         notes: tuple[str, ...] = ()
+        is_biom = origin is not None and origin.form == "biom"
         if self.added is not None:
             frame = frame if frame["label"].any() else frame.drop(columns="label")
-        elif origin and origin.form == "biom" and not (self.suffix or self.is_selection):
+        elif is_biom and not (self.suffix or self.is_selection):
             raise InputError(
                 f"{dataset.name} cannot be written back without losing its taxonomy. The log of "
                 "your decisions loses nothing. Or ask for the counts alone, as CSV or .xlsx."
             )
-        elif numbers is not None and (self.suffix or origin is None or origin.form == "biom"):
+        elif numbers is not None and (self.suffix or origin is None or is_biom):
             check_limit(dataset.name, np.prod(numbers.shape), MAX_CELLS, "cells")
             dense = numbers.toarray() if sparse.issparse(numbers) else numbers
             frame = pd.concat([frame, pd.DataFrame(dense, columns=dataset.bin_names)], axis=1)
-            notes = (_FROM_BIOM,) if origin and origin.form == "biom" else ()
+            notes = (_FROM_BIOM,) if is_biom else ()
         elif not self.suffix:
             notes = (_AS_LISTING,)
         table, rows = FlatTable.of_frame(frame), list(range(1, len(dataset) + 1))
@@ -126,9 +130,9 @@ class _Change:
 
     def _items_file(self) -> Upload:
         origin = origin_of(self.dataset)
+        is_frame = isinstance(origin.source, pd.DataFrame)
+        source = origin.source if is_frame else data_file(origin.source)
         if origin.form in ("rows", "columns", "long"):
-            source = origin.source
-            source = source if isinstance(source, pd.DataFrame) else dataset_or_table(source)
             file = TableFile(source, origin.layout)
             if origin.form == "rows":
                 return self._rows(file, origin.places, self._without_gone(origin.places))
@@ -136,22 +140,21 @@ class _Change:
             return file.written(edit, self.suffix)
         if origin.form == "biom" or self.suffix in FLAT_SUFFIXES:
             raise NoRoom
-        upload = item_files.single_file(origin.source)
-        check_suffix(upload.name, self.suffix, [own_suffix(upload.name), *FLAT_SUFFIXES])
+        check_suffix(source.name, self.suffix, [own_suffix(source.name), *FLAT_SUFFIXES])
         places = origin.places if origin.form == "lines" else origin.positions
         donors, gone = self._donors(), {places[row] for row in self.gone}
         if not {*self.labels.values()} <= donors.keys():
             raise NoRoom
         copied = {places[row]: places[donors[label]] for row, label in self.labels.items()}
         if origin.form == "lines":
-            encoding = origin.layout.get("encoding") or origin.options.get("encoding")
-            return item_files.edited_lines(upload, encoding, copied, gone)
-        return item_files.edited_arrays(upload, origin.size, copied, gone)
+            text = SourceText(source, origin.layout.get("encoding"))
+            return item_files.edited_lines(text, copied, gone)
+        return item_files.edited_arrays(source, origin.size, copied, gone)
 
     def _rows(self, file: TableFile, rows: list[int], edit: TableEdit) -> Upload:
         """A table with a row for each item. Labels that its column cannot hold get a new one."""
         columns, column = file.layout.columns, self.dataset.schema.label_column
-        if edit.only_rows is not None and file.is_grid:
+        if edit.only_rows is not None and file.layout.is_grid:
             edit.only_rows.update(range(1, file.layout.header_row + 1))
 
         # A label that its row rejects would be read as none, so the row gets an accepting cell too.
@@ -189,7 +192,7 @@ class _Change:
             if not label or not rows:
                 raise NoRoom
             cells = self._label_cells(lambda row: Copied(rows[0], names[row]))
-            cells = cells if file.is_grid else self.labels  # whose columns have a type each
+            cells = cells if file.layout.is_grid else self.labels  # whose columns have a type each
             edit.cells[rows[0]] = {names[row]: cell for row, cell in cells.items()}
         return edit
 
@@ -219,18 +222,12 @@ class _Change:
         return replace(file, name=str(PurePosixPath(folder, file.name)))
 
     def _vectors(self, source: Any) -> Upload:
-        """Arrays are joined by position, and must lose the same items. A table may have ids."""
-        origin, file = origin_of(self.dataset), read_file(source)
-        gone = {origin.positions[row] for row in self.gone}
-        found = dataset_or_table(file, values="vectors")
-        if isinstance(found, Dataset):
-            theirs = origin_of(found)
-            by_position = theirs.form == "arrays" and not theirs.has_ids
-            return item_files.edited_arrays(file, theirs.size, {}, gone) if by_position else file
-        table = TableFile(found, {})
-        if any(set(table.table.text(c)) >= {*self.dataset.ids} for c in table.table.columns[:1]):
-            return file
-        return table.written(TableEdit(dropped_rows={*table.table.row_numbers[[*gone]].tolist()}))
+        """Vectors that are matched in order must lose the same items."""
+        vectors = read_dataset(source, values="vectors")
+        rows, how = vector_rows(self.dataset, vectors)
+        if how == BY_ID:
+            return read_file(source)
+        return _Change(vectors, {}, {int(rows[row]) for row in self.gone})._items_file()
 
     def _donors(self) -> dict[str, int]:
         """The first item of each class."""
