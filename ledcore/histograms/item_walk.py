@@ -22,7 +22,7 @@ from ledcore.histograms.rows import as_csr, inverse_frequencies, tf_idf, unit_ro
 from ledcore.histograms.search.all_neighbours import AXES, Space, all_neighbours, nearest_by_cosine
 
 _EDGES = 10  # from each item; √n in a small collection, or its classes would run together
-_STOP, _STEPS = 0.15, 6
+_STOP, _STEPS = 0.3, 4
 # Where walks end says most while labels are few. An item's own coordinates keep the detail that
 # many labels can use, so they get this share of the kernel.
 _DETAIL = 0.25

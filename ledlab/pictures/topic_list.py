@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 import msgspec
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from ledcore.base import colours
+from ledcore.base.arrays import Bools
 from ledcore.base.wording import shortened
 from ledcore.files.images import data_url
 from ledcore.inspection.maps import palette
@@ -38,9 +40,9 @@ class TopicOpened(Event):
     name: str
 
 
-def topic_lines(topics: Topics) -> list[TopicLine]:
-    table, shades = topics.table, palette(topics.in_tree_order)
-    largest = table["size"].max()
+def topic_lines(topics: Topics, is_removed: Bools) -> list[TopicLine]:
+    table = topics.table.assign(size=np.bincount(topics.of_items[~is_removed], None, len(topics)))
+    shades, largest = palette(topics.in_tree_order), table["size"].max() or 1
     return [
         TopicLine(
             name,

@@ -100,7 +100,7 @@ if result is not None:
             "walk, and fade with distance. Neither changes the map."
         )
         st.latex(
-            r"Z \leftarrow 0.15\,X + 0.85\,T Z, \qquad "
+            r"Z \leftarrow 0.3\,X + 0.7\,T Z, \qquad "
             r"\text{scores}(z) = k(z, Z_Y)\,\bigl(k(Z_Y, Z_Y) + \lambda I\bigr)^{-1} Y"
         )
     show_code(code(work))

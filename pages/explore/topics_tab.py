@@ -37,7 +37,8 @@ def show_topics(work: Exploration) -> None:
         if event.name in topics.in_tree_order:
             work.view.select(topics.members(event.name).tolist())
 
-    lines = remembered("topic lines", topics, lambda: topic_lines(topics))
+    inputs = topics, work.decisions.removed
+    lines = remembered("topic lines", inputs, lambda: topic_lines(topics, work.is_removed))
     show_canvas("topic_list", TopicList(lines, 340), key="topic-list", on={TopicOpened: open_topic})
 
 

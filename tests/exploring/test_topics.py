@@ -10,6 +10,7 @@ from ledcore.histograms import topic_tree
 from ledcore.model.topics.facets import Facet
 from ledcore.model.topics.named_topics import Topics
 from ledcore.model.topics.survey import Survey
+from ledlab.pictures.topic_list import topic_lines
 
 
 def topics_of(dataset, count=None):
@@ -110,6 +111,10 @@ def test_copies_stay_together_and_empty_items_stand_apart(themed):
     assert topics.table["size"].tolist() == [100, 50, 30, 2]
     finest = Topics(topics.survey, topics.survey.tree.most).of_items
     assert {*finest[150:180]} == {finest[0]}
+
+
+def test_the_list_does_not_count_removed_items(topics):
+    assert [line.figure for line in topic_lines(topics, np.arange(150) < 75)] == ["0", "45", "30"]
 
 
 def test_edits_apply_wherever_their_topic_is(topics):

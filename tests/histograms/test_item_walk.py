@@ -21,8 +21,8 @@ def test_the_walk_and_its_ends_are_the_formula():
     T = np.maximum(edges, edges.T)
     T /= T.sum(axis=1, keepdims=True)
     Z = X = unit_rows(X - X.mean(axis=0))
-    for _ in range(6):
-        Z = 0.15 * X + 0.85 * T @ Z
+    for _ in range(4):
+        Z = 0.3 * X + 0.7 * T @ Z
     walk = ItemWalk.over_vectors(vectors)
     np.testing.assert_allclose(walk.transitions.toarray(), T, atol=1e-6)
     ends = walk.items.ends

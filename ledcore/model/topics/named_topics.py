@@ -13,12 +13,12 @@ from ledcore.base.arrays import Ints, Labels
 from ledcore.base.checks import whole_number
 from ledcore.base.errors import InputError
 from ledcore.base.wording import counted, listed, quoted
-from ledcore.histograms.rows import members_of
+from ledcore.histograms.rows import members_of, unit_rows
 from ledcore.model.topics.survey import Survey
 
 TYPICAL = 5
 _WORDS, _MOST_WORDS, _LETTERS = 3, 8, 40
-_LISTED = 12
+_LISTED, _ROUNDS = 12, 6
 _EMPTY = "(nothing to go by)"
 
 
@@ -31,10 +31,15 @@ class TopicEdit(msgspec.Struct, frozen=True):
 
 
 def by_typicality(survey: Survey, groups: Ints) -> Ints:
-    """All rows, by their cosine with the sum of their group."""
-    positions = survey.walk.items.positions
-    sums = members_of(groups) @ positions
-    return np.argsort(-np.einsum("ij,ij->i", positions, sums[groups]), kind="stable")
+    """All rows, by their cosine with the centre of their group.
+
+    A few rounds of k-means first move each centre from its group's stray edges to its crowd.
+    """
+    positions, nearest = survey.walk.items.positions, groups
+    for _ in range(_ROUNDS):
+        centres = unit_rows(members_of(nearest, groups.max() + 1) @ positions)
+        nearest = (positions @ centres.T).argmax(axis=1)
+    return np.argsort(-np.einsum("ij,ij->i", positions, centres[groups]), kind="stable")
 
 
 class Topics:
