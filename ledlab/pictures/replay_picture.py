@@ -29,7 +29,8 @@ class ReplayedStage(msgspec.Struct):
 
 class ReplayPicture(msgspec.Struct):
     items: list[ReplayedItem]
-    classes: list[tuple[str, str]]  # name and colour
+    classes: list[str]
+    colours: list[str]
     noun: str
     bins: list[Chip]
     stages: list[ReplayedStage]
@@ -58,7 +59,8 @@ def replay_picture(model: TrainedModel, replay: Replay) -> ReplayPicture:
     which = "held-out items" if model.held_out[rows].all() else "items, training ones included,"
     return ReplayPicture(
         items,
-        [(str(name), colours.category(place)) for place, name in enumerate(classes)],
+        [str(name) for name in classes],
+        [colours.category(place) for place in range(len(classes))],
         bins.nouns,
         [bins.chip(q) for q in replay.bins],
         stages,

@@ -11,6 +11,8 @@ import streamlit as st
 from ledlab.pictures.canvas import WEB, Event, deliver, last_number, stamp_of, styles, to_json
 from pages.server import internals
 
+_UNDER_THE_BAR = ":host { --bar-height: 3.75rem }"  # what sticks to the top stays beneath the bar
+
 
 def show_canvas(
     name: str,
@@ -46,7 +48,7 @@ def _component(name: str) -> Callable[..., Any]:
         export default shared.component("{name}", main.default);
     """
     title = "ledlab_" + name.replace("/", "_")
-    return st.components.v2.component(title, js=script, css=styles(name))
+    return st.components.v2.component(title, js=script, css=styles(name) + _UNDER_THE_BAR)
 
 
 @cache

@@ -103,6 +103,25 @@ def test_a_plane_follows_the_pointer_and_the_keys_on_its_maps(visit):
     assert_equal_to_python(page)
 
 
+def test_only_the_main_button_moves_your_line_to_a_dot(visit):
+    page = visit("ensembles")
+    start = figure(page, "equation").inner_text()
+    box = page.locator(".peak").nth(1).bounding_box()
+    middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.click(*middle, button="right")
+    assert figure(page, "equation").inner_text() == start
+    page.mouse.click(*middle)
+    expect(figure(page, "equation")).not_to_have_text(start)
+
+
+def test_a_plot_is_painted_again_in_a_new_theme(visit):
+    page = visit("ensembles", color_scheme="light")
+    dots = page.locator(".area canvas").nth(1).element_handle()
+    light = dots.evaluate("canvas => canvas.toDataURL()")
+    page.emulate_media(color_scheme="dark")
+    page.wait_for_function("([canvas, light]) => canvas.toDataURL() !== light", arg=[dots, light])
+
+
 def test_the_online_sampler_plays_and_a_sample_downloads(visit):
     page = visit(f"sampling?scene={encode(SamplingScene(view='online', seen=700))}")
     with heard_by_python(page):

@@ -5,7 +5,9 @@ import re
 from playwright.sync_api import expect
 
 from benchmarks.live_app import settle
+from ledlab.pictures.lessons.lesson_scenes import LessonsScene
 from ledlab.pictures.lessons.ready_exercises import EXERCISES
+from pages.state.scene import encode
 
 # Presses whichever arrow key, on whichever handle, brings the bounded goals nearest.
 NUDGE = """(handles, goals) => {
@@ -96,3 +98,10 @@ def test_moving_what_must_stay_does_not_count(visit):
     handles = page.get_by_role("button", name=re.compile("Handle . of A"))
     handles.evaluate_all(NUDGE, [[1, 0.2]])
     expect(page.locator(".goal > b")).to_have_text(["✓", "○", "✓"])
+
+
+def test_on_a_phone_a_lessons_numbers_stick_beneath_the_apps_bar(visit):
+    scene = LessonsScene(number=len(EXERCISES) - 1)
+    page = visit(f"lessons?scene={encode(scene)}", viewport={"width": 390, "height": 800})
+    bar = page.get_by_test_id("stHeader").bounding_box()
+    expect(page.locator(".readout")).to_have_css("top", f"{bar['height']:g}px")

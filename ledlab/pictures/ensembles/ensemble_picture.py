@@ -182,9 +182,8 @@ def describe(
         selection.values, cloud.mean, ensemble.coefficients[ensemble.central], along
     )
     every = -(-len(points) // MOST_DOTS)
-    distance_map = _map(
-        ensemble.vectors, ensemble.unit_normals(ensemble.hyperplanes), groups.centres
-    )
+    units, dual = ensemble.unit_normals(ensemble.hyperplanes), ensemble.dual_vectors
+    named = zip(groups.names, groups.shares, groups.centres, strict=False)
     return EnsemblePicture(
         caption=refits.caption(selection),
         columns=columns,
@@ -197,24 +196,18 @@ def describe(
         models=ensemble.hyperplanes,
         central=ensemble.central,
         labels=groups.labels,
-        groups=[
-            {"name": name, "share": share, "centre": centre}
-            for name, share, centre in zip(
-                groups.names, groups.shares, groups.centres, strict=False
-            )
-        ],
+        groups=[{"name": name, "share": share, "centre": centre} for name, share, centre in named],
         palette=groups.palette,
         bandwidth=groups.bandwidth,
         contours=density_contours(flatten(ensemble.vectors).places, groups.bandwidth),
         maps={
-            "d_q": distance_map | {"colour": colours.DISTANCES["d_q"]},
-            "dual": _map(ensemble.dual_vectors, ensemble.dual_vectors, groups.centres)
-            | {"colour": colours.DISTANCES["dual_euclidean"]},
+            "d_q": _map("d_q", ensemble.vectors, units, groups.centres),
+            "dual": _map("dual_euclidean", dual, dual, groups.centres),
         },
     )
 
 
-def _map(vectors: Floats, forms: Floats, centres: Ints) -> dict[str, Any]:
+def _map(distance: str, vectors: Floats, forms: Floats, centres: Ints) -> dict[str, Any]:
     flat = flatten(vectors)
     return {
         "origin": flat.origin,
@@ -222,16 +215,17 @@ def _map(vectors: Floats, forms: Floats, centres: Ints) -> dict[str, Any]:
         "lift": inverse_map(flat, forms),
         "inView": np.vstack([inlier_box(flat.places), flat.places[centres]]).T,
         "kept": flat.kept,
+        "colour": colours.DISTANCES[distance],
     }
 
 
 def _ties(selection: Selection, refits: Refits, points: Floats) -> Floats:
-    """Segments (x, y, x′, y′) that show how uncertain each point is, if there are few enough."""
+    """Segments (n × 2 × 2) that show how uncertain each point is, if there are few enough."""
     given = refits.arguments(selection) if len(points) <= _MOST_TIES else {}
     if (errors := given.get("errors")) is not None:
         bars = np.multiply.outer(errors, [0, 1])
-        return np.hstack([points - bars, points + bars])
+        return np.stack([points - bars, points + bars], axis=1)
     if ids := given.get("places"):
         _, first_rows, owners = np.unique(ids, return_index=True, return_inverse=True)
-        return np.hstack([points[first_rows[owners]], points])
-    return np.empty((0, 4))
+        return np.stack([points[first_rows[owners]], points], axis=1)
+    return np.empty((0, 2, 2))

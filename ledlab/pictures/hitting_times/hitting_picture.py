@@ -39,7 +39,6 @@ _COLOURS = {
     "surplus": colours.PURPLE,
     "deficit": colours.GREEN,
     "free": colours.RED,
-    "floored": colours.BLUE,
     # Blue and orange stand for the two distances, so no class has them.
     "class-0": colours.PINK,
     "class-1": colours.OLIVE,

@@ -1,6 +1,6 @@
 // Choosing a label: type to narrow the classes, or to name a new one. Only Enter or a click decides.
 
-import { html } from "../shared/dom.js";
+import { button, html } from "../shared/dom.js";
 
 const MOST_OFFERED = 24;
 
@@ -11,6 +11,8 @@ export function labelChooser(opener, classes, choose) {
     placeholder: classes.length ? "Find a class, or name a new one" : "Name a class",
     "aria-label": "Label",
     autocomplete: "off",
+    class: "tool",
+    oninput: narrow,
   });
   const offers = html("div", { class: "actions" });
   const node = html("div", { class: "chooser" }, field, offers);
@@ -20,13 +22,11 @@ export function labelChooser(opener, classes, choose) {
   };
 
   function offer(title, label) {
-    const button = html("button", { type: "button" }, title);
-    button.addEventListener("click", () => {
+    return button(title, () => {
       node.close();
       opener.focus({ preventScroll: true });
       choose(label);
     });
-    return button;
   }
 
   function narrow() {
@@ -41,7 +41,6 @@ export function labelChooser(opener, classes, choose) {
     offers.replaceChildren(...buttons, more > 0 ? html("small", {}, `and ${more} more`) : "");
   }
 
-  field.addEventListener("input", narrow);
   node.addEventListener("keydown", (event) => {
     const stops = [field, ...offers.querySelectorAll("button")];
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];

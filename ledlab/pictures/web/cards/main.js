@@ -1,6 +1,6 @@
 // A list of cases to decide. A case is one item, or a group of copies side by side.
 
-import { html } from "../shared/dom.js";
+import { button, html, whenChanged } from "../shared/dom.js";
 import { labelChooser } from "./chooser.js";
 
 const SHORTEST_GAP = 350; // milliseconds between two clicks that are meant as two
@@ -20,8 +20,13 @@ export default function start(root, { send, savePicture }) {
     send(type, fields);
   }
 
-  function button({ title, message, fields, key, primary, asksLabel }, hasKeys) {
-    const node = html("button", { type: "button", class: primary ? "primary" : "" }, title);
+  function action({ title, message, fields, key, primary, asksLabel }, hasKeys) {
+    const node = button(title, click, { class: primary ? "tool primary" : "tool" });
+    function click(event) {
+      if (event.detail > 1 || event.timeStamp - lastClick < SHORTEST_GAP) return;
+      if (!asksLabel) lastClick = event.timeStamp;
+      press();
+    }
     function press() {
       if (!asksLabel) return decide(message, fields);
       const wasOpen = node.getAttribute("aria-expanded") === "true";
@@ -33,20 +38,11 @@ export default function start(root, { send, savePicture }) {
       node.append(html("kbd", { "aria-hidden": true }, key));
       shortcuts.set(key, press);
     }
-    node.addEventListener("click", (event) => {
-      if (event.detail > 1 || event.timeStamp - lastClick < SHORTEST_GAP) return;
-      if (!asksLabel) lastClick = event.timeStamp;
-      press();
-    });
     return node;
   }
 
   function card({ item, label, caption, pieces, image, isCut, actions }, hasKeys) {
-    const opener = (attributes, ...children) => {
-      const node = html("button", { type: "button", ...attributes }, ...children);
-      node.addEventListener("click", () => send("Enlarged", { item }));
-      return node;
-    };
+    const opener = (look, child) => button(child, () => send("Enlarged", { item }), look);
     const text = pieces.map(([piece, differs]) => (differs ? html("mark", {}, piece) : piece));
     const details = html(
       "div",
@@ -66,7 +62,7 @@ export default function start(root, { send, savePicture }) {
   }
 
   const bar = (actions, hasKeys) =>
-    html("div", { class: "actions" }, ...actions.map((each) => button(each, hasKeys)));
+    html("div", { class: "actions" }, ...actions.map((each) => action(each, hasKeys)));
 
   function section({ heading, cards, evidence, actions }, place) {
     const grid = (items, hasKeys) =>
@@ -98,18 +94,18 @@ export default function start(root, { send, savePicture }) {
 
   const [header, list] = [html("header"), html("div", { class: "list", role: "list" })];
   root.append(header, list);
-  let shown = "";
-  return (data) => {
-    const text = JSON.stringify(data);
-    waitingSince = -Infinity;
-    root.removeAttribute("aria-busy");
-    if (text === shown) return; // a change of theme must not close what she has opened
+  const draw = whenChanged((data) => {
     const hadFocus = root.contains(root.getRootNode().activeElement);
-    [shown, classes, shortcuts] = [text, data.classes, new Map()];
+    [classes, shortcuts] = [data.classes, new Map()];
     header.replaceChildren(html("span", { role: "status" }, data.status), bar(data.actions, true));
     list.replaceChildren(...data.cases.map(section), html("footer", {}, bar(data.more)));
     list.style.setProperty("--beside", `${data.beside}px`);
     if (hasTurned) list.scrollTop = 0;
     if (hadFocus) list.querySelector(".actions button")?.focus({ preventScroll: true });
+  });
+  return (data) => {
+    waitingSince = -Infinity;
+    root.removeAttribute("aria-busy");
+    draw(data);
   };
 }

@@ -1,9 +1,9 @@
 // An ensemble three ways, with its numbers. Python hears of a drag only when it ends.
 
-import { html, typeset } from "../shared/dom.js";
+import { button, figure, html, spot, typeset } from "../shared/dom.js";
 import { equation } from "../shared/equation.js";
 import { coefficients } from "../shared/hyperplanes.js";
-import { formatNumber } from "../shared/ticks.js";
+import { formatNumber, percent } from "../shared/ticks.js";
 import { Embedding, ball, density, metrics, sliceAlong } from "./maths.js";
 import { LinesView, MapView } from "./views.js";
 
@@ -16,19 +16,14 @@ class Ensemble {
 
   constructor(root, send) {
     this.send = send;
-    this.views = {
-      data: new LinesView(this),
-      d_q: new MapView(this, "d_q", "d_Q"),
-      dual: new MapView(this, "dual", "dual-Euclidean"),
-    };
     this.panels = {
-      data: panel("Over the data", this.views.data),
-      d_q: panel("Under d_Q", this.views.d_q),
-      dual: panel("Under dual-Euclidean", this.views.dual),
+      data: panel("Over the data", new LinesView(this)),
+      d_q: panel("Under d_Q", new MapView(this, "d_q", "d_Q")),
+      dual: panel("Under dual-Euclidean", new MapView(this, "dual", "dual-Euclidean")),
     };
     this.yours = html("p", { class: "entry" });
     const sections = Object.values(this.panels).map(({ node }) => node);
-    root.append(html("div", { class: "frame" }, html("div", { class: "panels" }, ...sections)));
+    root.append(html("div", { class: "panels" }, ...sections));
   }
 
   load(data) {
@@ -40,7 +35,7 @@ class Ensemble {
     };
     this.state = { data, embeddings, slice: sliceAlong(along, moments) };
     this.#measure({ query, radius });
-    for (const view of Object.values(this.views)) view.show(data);
+    for (const { view } of Object.values(this.panels)) view.show(data);
     const { note, text } = this.panels.data;
     note.textContent = data.every > 1 ? `1 point in ${data.every} is drawn` : "drag a handle";
     text.replaceChildren(...legend(this.state, (model) => this.jumpTo(model)), this.yours);
@@ -50,13 +45,14 @@ class Ensemble {
     for (const [distance, map] of Object.entries(maps)) {
       this.panels[distance].node.style.setProperty("--colour", map.colour);
       const meaning = distance === "d_q" ? "as the points see them" : "";
-      this.panels[distance].note.textContent = mapNote(map) || meaning;
+      const part = `shows ${percent(map.kept)} of the spread`;
+      this.panels[distance].note.textContent = map.kept > 0.995 ? meaning : part;
     }
   }
 
   change(changes) {
     this.#measure(changes);
-    for (const view of Object.values(this.views)) view.draw();
+    for (const { view } of Object.values(this.panels)) view.draw();
   }
 
   jumpTo(model) {
@@ -77,7 +73,7 @@ class Ensemble {
     const nearest = formatNumber(d_q.distances[d_q.nearest[0]]);
     for (const { readout } of Object.values(this.panels))
       readout.replaceChildren(
-        ...typeset(`${percent(state.ball.share)} in the ball, nearest d_Q ${nearest}`),
+        ...typeset(`${percent(state.ball.share, 1)} in the ball, nearest d_Q ${nearest}`),
       );
     this.panels.d_q.text.replaceChildren(...aboutBall(state));
     this.panels.dual.text.replaceChildren(...aboutDual(state));
@@ -90,19 +86,14 @@ function panel(title, view) {
   // On a narrow screen the numbers are out of view while dragging, so each picture repeats two.
   const readout = html("p", { class: "readout no-save", "aria-hidden": true });
   const node = html("section", { "aria-label": title }, header, readout, view.plot.node, text);
-  return { node, note, readout, text };
+  return { view, node, note, readout, text };
 }
 
 export default function start(root, { send }) {
   const ensemble = new Ensemble(root, send);
-  return (data, fresh) => {
-    if (fresh) ensemble.load(data);
-    else for (const view of Object.values(ensemble.views)) view.plot.refresh(); // a new theme
-  };
+  return (data, fresh) => fresh && ensemble.load(data);
 }
 
-const percent = (share, digits = 1) => `${(100 * share).toFixed(digits)}%`;
-const figure = (name, text, tag = "b") => html(tag, { "data-figure": name }, text);
 const line = (...parts) => html("p", {}, ...parts);
 const aside = (...parts) => html("p", { class: "aside" }, ...parts);
 
@@ -113,29 +104,30 @@ function legend({ data: { groups, central, models, palette }, slice }, jumpTo) {
   const entry = (swatch, name, model) => {
     const title = `Move your line to model ${model}: ${written(models[model], slice)}`;
     const text = html("span", { class: "aside" }, written(models[model], slice));
-    const button = html("button", { type: "button", class: "entry", title }, swatch, name, text);
-    button.addEventListener("click", () => jumpTo(model));
-    return button;
+    return button([swatch, name, text], () => jumpTo(model), { class: "entry", title });
   };
-  const dot = (colour) => html("i", { style: `background:${colour}` });
   return [
     ...groups.map(({ name, share, centre }, i) =>
-      entry(dot(palette[i]), `${name}, ${percent(share, 0)}`, centre),
+      entry(spot(palette[i]), `${name}, ${percent(share)}`, centre),
     ),
-    entry(html("i", { class: "diamond" }), "Most central", central),
+    entry(html("i", { class: "spot diamond" }), "Most central", central),
   ];
 }
 
 function aboutQuery({ query, slice }) {
-  return [html("i", { class: "ring" }), "Your line", figure("equation", written(query, slice))];
+  return [
+    html("i", { class: "spot ring" }),
+    "Your line",
+    figure("equation", written(query, slice)),
+  ];
 }
 
 function aboutBall({ ball, radius, density, seen }) {
-  const [low, high] = ball.interval.map((end) => percent(end));
+  const [low, high] = ball.interval.map((end) => percent(end, 1));
   const plain = (name, text) => figure(name, text, "span");
-  const share = figure("share", percent(ball.share), "strong");
+  const share = figure("share", percent(ball.share, 1), "strong");
   return [
-    line(share, " ± ", plain("error", percent(ball.error)), " are in the ball"),
+    line(share, " ± ", plain("error", percent(ball.error, 1)), " are in the ball"),
     aside(
       "95% interval ",
       plain("interval", `${low}–${high}`),
@@ -162,27 +154,14 @@ function aboutDual({ seen }) {
 }
 
 function nearestModels(distance, { nearest, distances }) {
-  const row = (heading, cells) =>
-    html(
-      "tr",
-      {},
-      html("th", { scope: "row" }, heading),
-      ...cells.map((text) => html("td", {}, text)),
-    );
+  const row = (heading, textOf) => {
+    const cells = nearest.map((model) => html("td", {}, textOf(model)));
+    return html("tr", {}, html("th", { scope: "row" }, heading), ...cells);
+  };
   return html(
     "table",
     { "data-figure": `nearest-${distance}` },
-    row(
-      "nearest",
-      nearest.map((model) => `#${model}`),
-    ),
-    row(
-      "distance",
-      nearest.map((model) => (distances[model] ? formatNumber(distances[model]) : "0")),
-    ),
+    row("nearest", (model) => `#${model}`),
+    row("distance", (model) => (distances[model] ? formatNumber(distances[model]) : "0")),
   );
-}
-
-function mapNote({ kept }) {
-  return kept > 0.995 ? "" : `shows ${percent(kept, 0)} of the spread`;
 }

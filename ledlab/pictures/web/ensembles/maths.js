@@ -1,6 +1,7 @@
-// The part of ensembles.py that must follow the pointer. A model is [...−slopes, 1, −intercept].
+// The part of ledcore/geometry/ensembles that must follow the pointer. A model is [...−slopes, 1, −intercept].
 
-import { Metric, dot, gap, plus, scaled } from "../shared/hyperplanes.js";
+import { Metric } from "../shared/hyperplanes.js";
+import { dot, gap, plus, range, scaled, sum } from "../shared/vectors.js";
 
 /** For each distance: a model's `vector`, the `form` that this is linear in, and the way back. */
 export function metrics({ moments, standardised }) {
@@ -37,7 +38,7 @@ export class Embedding {
   distancesFrom(model, count) {
     const vector = this.metric.vector(model);
     const distances = this.vectors.map((other) => gap(vector, other));
-    const order = distances.map((_, i) => i).sort((i, j) => distances[i] - distances[j]);
+    const order = range(distances.length).sort((i, j) => distances[i] - distances[j]);
     return { distances, nearest: order.slice(0, count) };
   }
 
@@ -67,11 +68,8 @@ export function ball(distances, radius, z) {
 }
 
 export function density(distances, bandwidth) {
-  const total = distances.reduce(
-    (sum, distance) => sum + Math.exp(-((distance / bandwidth) ** 2)),
-    0,
-  );
-  return total / distances.length;
+  const kernel = (distance) => Math.exp(-((distance / bandwidth) ** 2));
+  return sum(distances.map(kernel)) / distances.length;
 }
 
 /** Models as lines over predictor `along`, with the other predictors at their means. */

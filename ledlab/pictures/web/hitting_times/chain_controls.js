@@ -1,7 +1,8 @@
 // Buttons that change the whole chain: more or fewer bins, and ready shapes.
 
-import { html } from "../shared/dom.js";
-import { apportion, range, sum } from "./maths.js";
+import { button, html } from "../shared/dom.js";
+import { range, sum } from "../shared/vectors.js";
+import { apportion } from "./maths.js";
 
 const SHAPES = {
   Uniform: () => 1,
@@ -18,27 +19,22 @@ function resized(weights, count, barred = -1) {
   return apportion(count > kept.length ? [...kept, newcomer] : kept, 100);
 }
 
-export function button(label, action, disabled = false) {
-  const node = html("button", { "data-control": label }, label);
-  node.disabled = disabled;
-  node.addEventListener("click", action);
-  return node;
-}
-
 /** `apply(changes)` puts new fields into the scene. `binRange` is null where bins are fixed. */
 export function chainControls(scene, binRange, apply) {
   const count = scene.chain.length;
+  const control = (label, changes) =>
+    button(label, () => apply(changes()), { "data-control": label });
   const shapes = Object.entries(SHAPES).map(([name, weight]) => {
-    const chain = () =>
-      range(count).map((p) => range(count).map((q) => (p === q ? 0 : weight(p, q, count))));
-    return button(name, () => apply({ chain: chain() }));
+    const row = (p) => range(count).map((q) => (p === q ? 0 : weight(p, q, count)));
+    return control(name, () => ({ chain: range(count).map(row) }));
   });
   const resize = (label, next) => {
-    const changes = () => ({
+    const node = control(label, () => ({
       chain: range(next).map((p) => resized(scene.chain[p] ?? [], next, p)),
       histograms: scene.histograms.map((weights) => resized(weights, next)),
-    });
-    return button(label, () => apply(changes()), next < binRange[0] || next > binRange[1]);
+    }));
+    node.disabled = next < binRange[0] || next > binRange[1];
+    return node;
   };
   const groups = binRange
     ? [[resize("− bin", count - 1), resize("+ bin", count + 1)], shapes]

@@ -1,9 +1,10 @@
 // One histogram, as bars that can be dragged.
 
 import { html } from "../shared/dom.js";
-import { range } from "./maths.js";
+import { percent } from "../shared/ticks.js";
+import { range } from "../shared/vectors.js";
 import { percentSlider } from "./percent_slider.js";
-import { binName, percent } from "./text.js";
+import { binName } from "./text.js";
 
 function barView(name, bin, edit) {
   const [value, excess] = [html("span", { class: "value" }), html("div", { class: "excess" })];

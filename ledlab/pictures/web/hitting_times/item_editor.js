@@ -1,7 +1,6 @@
 // Changing the training data of a scene that learns: another label for an item, or a new item.
 
-import { html } from "../shared/dom.js";
-import { button } from "./chain_controls.js";
+import { button, html } from "../shared/dom.js";
 
 /** `relearn(changes)` puts new fields into the scene's `learning`, for Python to learn from. */
 export function itemEditor(picture, learning, relearn) {
@@ -15,8 +14,9 @@ export function itemEditor(picture, learning, relearn) {
     const { name, label } = picture.items[query];
     const others = learning.flipped.filter(([item]) => item !== query);
     const buttons = picture.classes.map((title, to) =>
-      button(title, () => relearn({ flipped: [...others, [query, to]] }), to === label),
+      button(title, () => relearn({ flipped: [...others, [query, to]] })),
     );
+    buttons[label].disabled = true;
     flips.replaceChildren(`Label “${name}” as`, ...buttons);
   }
   return { node: html("details", { class: "editor no-save" }, summary, ...rows), draw };
@@ -27,7 +27,9 @@ function newItem({ bins, classes, items, mostWords }, learning, relearn) {
   const add = (label) => {
     relearn({ added: [...learning.added, [[...words], label]], query: items.length });
   };
-  const adders = classes.map((title, label) => button(`Add to ${title}`, () => add(label), true));
+  const adders = classes.map((title, label) =>
+    button(`Add to ${title}`, () => add(label), { disabled: "" }),
+  );
   const toggles = bins.map(({ name }, word) =>
     button(name, () => {
       if (!words.delete(word)) words.add(word);

@@ -1,9 +1,9 @@
 // A scene in which learning succeeds. The chain, the map and the scores move together.
 
-import { movingMap, prefersStillness } from "../playback/moving_map.js";
+import { movingMap } from "../playback/moving_map.js";
 import { transport } from "../playback/transport.js";
-import { html, svg } from "../shared/dom.js";
-import { button } from "./chain_controls.js";
+import { button, html, legend, pointing, prefersStillness, spot, svg } from "../shared/dom.js";
+import { range } from "../shared/vectors.js";
 import { itemEditor } from "./item_editor.js";
 import { frameOf, framesOf, linkedChain, ranked } from "./learning_maths.js";
 import { compare } from "./maths.js";
@@ -15,7 +15,7 @@ const STEP_MS = 550;
 const TRIPS = 2; // of a pair, the largest
 
 const source = (jpeg) => `data:image/jpeg;base64,${jpeg}`;
-const colour = (label) => `--colour: var(--class-${label})`;
+const colour = (label) => `var(--class-${label})`;
 
 function mark({ name, held, jpeg }) {
   const kind = { class: held ? "mark held" : "mark" };
@@ -23,7 +23,8 @@ function mark({ name, held, jpeg }) {
   const shapes = jpeg
     ? [svg("rect", { ...square(30), ...kind }), svg("image", { ...square(27), href: source(jpeg) })]
     : [svg("circle", { r: 7, ...kind })];
-  return [svg("circle", { class: "halo", r: jpeg ? 25 : 13 }), ...shapes, svg("title", {}, name)];
+  const halo = svg("circle", { class: "halo", r: jpeg ? 25 : 13 });
+  return { name: held ? `${name} (held out)` : name, shapes: [halo, ...shapes] };
 }
 
 /** The round trips that make up a pair's distance, the largest share of it first. */
@@ -62,32 +63,22 @@ export function buildLearning(state) {
   }
 
   const last = picture.given.chains.length - 1;
-  const player = transport({ last, stepMs: STEP_MS, show, rest: state.done });
+  const player = transport({ last, stepMs: () => STEP_MS, show, rest: state.done });
   const byHand = button("Set the chain by hand", () => change({ by_hand: !learning.by_hand }));
   const shuffle = button("Shuffle labels", () => change({ shuffled: !learning.shuffled, step: 0 }));
   const howTo = html("p", { class: "how-to" }, `Click two ${noun} to join them, or to part them.`);
   const chain = namedChainView(bins, join);
   const walk = html("div", { class: "walk" });
   const map = movingMap(items.map(mark), { choose: (query) => change({ query }), point });
-  const options = items.map(({ name, held }) =>
-    html("option", {}, name, held ? " (held out)" : ""),
-  );
-  const chooser = html("select", { "aria-label": "Item whose neighbours are shown" }, ...options);
-  chooser.addEventListener("change", () => change({ query: chooser.selectedIndex }));
   const scores = scoreView();
   const editor = itemEditor(picture, learning, relearn);
 
   // The rows outlast each step, so that the pointer and the focus stay on them.
   let nearest = [];
   let pointed = null;
-  const rows = Array.from({ length: nNeighbors }, (_, place) => {
-    const row = html("button", { class: "neighbour" });
-    for (const type of ["pointerenter", "focus", "click"]) {
-      row.addEventListener(type, () => point(nearest[place]));
-    }
-    row.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && point(null));
-    row.addEventListener("blur", () => point(null));
-    return row;
+  const rows = range(nNeighbors).map((place) => {
+    const enter = () => point(nearest[place]);
+    return button("", enter, { class: "neighbour", ...pointing(enter, () => point(null)) });
   });
 
   function point(other) {
@@ -114,15 +105,13 @@ export function buildLearning(state) {
       const [{ name, jpeg }, right] = [items[other], labels[other] === labels[query]];
       rows[place].replaceChildren(
         html("b", { class: right ? "good" : "bad" }, right ? "✓" : "✗"),
-        jpeg
-          ? html("img", { src: source(jpeg), alt: "" })
-          : html("i", { style: colour(labels[other]) }),
-        html("span", { class: "title" }, name),
+        jpeg ? html("img", { src: source(jpeg), alt: "" }) : spot(colour(labels[other])),
+        html("span", { class: "title one-line" }, name),
         readout(`neighbour-${place}`, D[query][other], number(D[query][other], 3)),
       );
     }
-    for (const [item, node] of map.items.entries()) node.style = colour(labels[item]);
-    chooser.selectedIndex = query;
+    for (const [item, node] of map.items.entries())
+      node.style = `--colour: ${colour(labels[item])}`;
     map.draw(places, query, nearest);
   }
 
@@ -145,26 +134,17 @@ export function buildLearning(state) {
     host.watch?.({ learning, frame });
   }
 
-  const legend = classes.map((name, label) =>
-    html("span", { class: "class" }, html("i", { style: colour(label) }), name),
-  );
-  const mapPanel = section("The items", "", map.node, chooser, ...rows);
-  mapPanel.querySelector(".hint").replaceWith(html("p", { class: "legend" }, ...legend));
+  const mapPanel = section("The items", "", map.node, map.chooser, ...rows);
+  mapPanel.querySelector(".hint").replaceWith(legend(classes, [...classes.keys()].map(colour)));
   const meaning = `How many of an item's ${nNeighbors} nearest are of its class. Held-out items, drawn ${items[0].jpeg ? "with a dashed edge" : "hollow"}, are never learned from.`;
   const scorePanel = section("The score", meaning, ...scores.nodes);
   scorePanel.classList.add("scores");
+  const chainPanel = section("The chain", "A strong arrow is a likely step.", chain.node, walk);
   container.replaceChildren(
-    html("div", { class: "controls bar-of-learning no-save" }, player.node, howTo, byHand, shuffle),
-    html(
-      "div",
-      { class: "stage even learning" },
-      section("The chain", "A strong arrow is a likely step.", chain.node, walk),
-      mapPanel,
-      scorePanel,
-    ),
+    html("div", { class: "controls bar-of-learning" }, player.node, howTo, byHand, shuffle),
+    html("div", { class: "stage even learning" }, chainPanel, mapPanel, scorePanel),
     host.live ? editor.node : "",
   );
-  state.plot = scores.plot;
   player.go(learning.step);
   if (state.relearning) {
     editor.node.open = true;

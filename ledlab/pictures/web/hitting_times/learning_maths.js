@@ -1,6 +1,7 @@
 // What follows from a chain for a set of items: their distances, their map and their scores.
 
-import { hittingTimes, normalised, range, sum } from "./maths.js";
+import { range, sum } from "../shared/vectors.js";
+import { hittingTimes, normalised } from "./maths.js";
 
 const TIE = 1e-9;
 const SWEEPS = 40;

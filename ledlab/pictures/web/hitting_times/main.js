@@ -1,13 +1,11 @@
 // The canvas of the Hitting times page. Python hears of a change only when a drag ends.
 
-import { prefersStillness } from "../playback/moving_map.js";
-import { pageScale } from "../shared/dom.js";
+import { pageScale, prefersStillness, whenRestyled } from "../shared/dom.js";
 import { buildLearning } from "./learning.js";
 import { buildPlayground } from "./playground.js";
 import { buildRunaway } from "./runaway.js";
 
 export default function start(container, host) {
-  container.classList.add("lesson");
   const state = {
     container,
     host,
@@ -15,10 +13,10 @@ export default function start(container, host) {
     done: () => host.send("Edited", { scene: state.scene }),
   };
   const fit = () => container.classList.toggle("presenting", pageScale() > 1);
-  new ResizeObserver(fit).observe(container);
+  whenRestyled(container, fit);
   return (data, fresh) => {
+    if (!fresh) return;
     fit();
-    if (!fresh) return state.plot.refresh();
     Object.assign(state, { data, scene: structuredClone(data.scene) });
     for (const [name, colour] of Object.entries(data.colours)) {
       container.style.setProperty(`--${name}`, colour);

@@ -1,7 +1,6 @@
 // The distance of ledcore/histograms/hitting.py, repeated here so that dragging needs no server.
 
-export const sum = (values) => values.reduce((total, value) => total + value, 0);
-export const range = (count) => Array.from({ length: count }, (_, index) => index);
+import { clamp, range, sum } from "../shared/vectors.js";
 
 export function normalised(weights) {
   const total = sum(weights);
@@ -91,10 +90,7 @@ export function apportion(weights, total) {
  * `kept`, the oldest first, keep their values for as long as the rest can make up the difference.
  */
 export function withPercent(weights, index, percent, barred = -1, kept = []) {
-  const shown = apportion(weights, 100).with(
-    index,
-    Math.min(100, Math.max(0, Math.round(percent))),
-  );
+  const shown = apportion(weights, 100).with(index, clamp(Math.round(percent), 0, 100));
   const fixed = (bin) => bin === index || kept.includes(bin);
   const open = weights.map((_, bin) => Number(!fixed(bin) && bin !== barred));
   const left = 100 - sum(shown.filter((_, bin) => fixed(bin)));

@@ -1,6 +1,8 @@
 // A control for one entry of a row of per cents: a bar of a histogram, or an arrow of the chain.
 
+import { set } from "../shared/dom.js";
 import { draggable } from "../shared/drag.js";
+import { clamp } from "../shared/vectors.js";
 import { normalised, withPercent } from "./maths.js";
 
 /**
@@ -9,11 +11,7 @@ import { normalised, withPercent } from "./maths.js";
  */
 export function percentSlider(node, { read, write, done, index, barred, pixelsPerPercent }) {
   let before, value;
-  for (const [name, setting] of Object.entries({ min: 0, max: 100 })) {
-    node.setAttribute(`aria-value${name}`, setting);
-  }
-  node.setAttribute("role", "slider");
-  node.setAttribute("tabindex", 0);
+  set(node, { role: "slider", tabindex: 0, "aria-valuemin": 0, "aria-valuemax": 100 });
   draggable(node, {
     start() {
       before = read();
@@ -21,7 +19,7 @@ export function percentSlider(node, { read, write, done, index, barred, pixelsPe
     },
     move(dx, dy, event) {
       const keyStep = Math.sign(dx - dy) * (event.shiftKey ? 10 : 1);
-      if (event.key) value = Math.min(100, Math.max(0, value + keyStep));
+      if (event.key) value = clamp(value + keyStep, 0, 100);
       else value -= dy / pixelsPerPercent();
       write(withPercent(before, index, value, barred));
     },

@@ -1,6 +1,7 @@
 // The photos of the brightness scene. Each arrives as its grey pixels, one byte each.
 
 import { html } from "../shared/dom.js";
+import { clamp } from "../shared/vectors.js";
 
 /** A photo that can be redrawn brighter or darker. `draw` returns its grey histogram. */
 export function photoView({ width, height, pixels }, description, binCount) {
@@ -14,7 +15,7 @@ export function photoView({ width, height, pixels }, description, binCount) {
     const counts = Array(binCount).fill(0);
     image.data.fill(255);
     greys.forEach((original, pixel) => {
-      const grey = Math.min(255, Math.max(0, original + shift));
+      const grey = clamp(original + shift, 0, 255);
       image.data.fill(grey, 4 * pixel, 4 * pixel + 3);
       counts[Math.floor((grey * binCount) / 256)] += 1;
     });

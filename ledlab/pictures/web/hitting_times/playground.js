@@ -17,43 +17,27 @@ function factsOf(chain, counts) {
   const T = chain.map(normalised);
   const H = hittingTimes(T);
   const histograms = counts.map(normalised);
-  return {
-    T,
-    H,
-    histograms,
-    blocked: unreachable(T),
-    pair: compare(histograms[0], histograms[1], H),
-  };
+  const pair = compare(histograms[0], histograms[1], H);
+  return { T, H, histograms, pair, blocked: unreachable(T) };
 }
 
-/** The histograms: the scene's own, with bars to drag, or those of the photos. */
-function histogramsPanel({ scene, data }, redraw, done) {
+/** The scene's own histograms, with bars to drag. */
+function barsPanel({ histograms }, edit) {
+  const views = histograms.map(({ length }, i) =>
+    histogramView(HISTOGRAM_NAMES[i], length, edit(i)),
+  );
+  const hint = "Drag a bar. Colour marks where x and y differ.";
+  const node = section("Histograms", hint, ...views.map((view) => view.node));
+  return { node, views, counts: () => histograms };
+}
+
+/** The histograms of the photos, and the brightness of the second. */
+function photosPanel({ scene, data, done }, redraw) {
   const count = scene.chain.length;
-  if (!data.photos) {
-    const views = scene.histograms.map((_, index) => {
-      const write = (weights) => {
-        scene.histograms[index] = weights;
-        redraw();
-      };
-      return histogramView(HISTOGRAM_NAMES[index], count, {
-        read: () => scene.histograms[index],
-        write,
-        done,
-      });
-    });
-    const hint = "Drag a bar. Colour marks where x and y differ.";
-    return {
-      views,
-      counts: () => scene.histograms,
-      node: section("Histograms", hint, ...views.map((v) => v.node)),
-    };
-  }
   const photos = [0, 0, 1].map((source, index) =>
     photoView(data.photos[source], PHOTO_DESCRIPTIONS[index], count),
   );
-  const views = photos.map((photo, index) =>
-    histogramView(HISTOGRAM_NAMES[index], count, null, photo.node),
-  );
+  const views = photos.map(({ node }, i) => histogramView(HISTOGRAM_NAMES[i], count, null, node));
   const slider = brightnessControl(scene, data.brightnessLimit, redraw, done);
   const hint = "Bin A counts the darkest pixels, F the lightest.";
   return {
@@ -64,14 +48,16 @@ function histogramsPanel({ scene, data }, redraw, done) {
 }
 
 export function buildPlayground(state) {
-  const { scene, data, container } = state;
+  const { scene, data, container, done } = state;
   const count = scene.chain.length;
-  const done = () => state.done();
-  const write = (p, weights) => {
-    scene.chain[p] = weights;
-    redraw();
+  /** The way to edit a row of the chain or of the histograms. */
+  const editing = (rows) => (index) => {
+    const write = (weights) => {
+      rows[index] = weights;
+      redraw();
+    };
+    return { read: () => rows[index], write, done };
   };
-  const chainEdit = { read: (p) => scene.chain[p], write, done };
 
   function apply(changes) {
     const focused = container.querySelector(":focus")?.dataset.control;
@@ -81,15 +67,17 @@ export function buildPlayground(state) {
     done();
   }
 
-  const histograms = histogramsPanel(state, redraw, done);
-  const chain = chainView(count, chainEdit);
+  const histograms = data.photos
+    ? photosPanel(state, redraw)
+    : barsPanel(scene, editing(scene.histograms));
+  const chain = chainView(count, editing(scene.chain));
   if (data.photos) shadeBins(chain.bins);
   const controls = chainControls(scene, data.photos ? null : data.binRange, apply);
   const chainHint = "Drag a per cent up or down. Click a bin to see all its arrows.";
   const finding = html("div", { class: "verdict" });
   const ticker = html("p", { class: "ticker", "aria-hidden": true });
   const walkers = walkersView(chain, state.walking);
-  const steps = stepsView(count, chainEdit);
+  const steps = stepsView(count, editing(scene.chain));
 
   function redraw() {
     const facts = factsOf(scene.chain, histograms.counts());
@@ -112,6 +100,5 @@ export function buildPlayground(state) {
     html("section", { class: "results" }, finding, walkers.node),
   );
   container.replaceChildren(stage, steps.node, ticker);
-  state.plot = walkers.plot;
   redraw();
 }

@@ -1,11 +1,12 @@
 // Two descents of the paper's objective, computed in Python and replayed step by step.
 
 import { transport } from "../playback/transport.js";
-import { html, svg } from "../shared/dom.js";
-import { Plot, extent } from "../shared/plot.js";
+import { html } from "../shared/dom.js";
+import { extent } from "../shared/plot.js";
 import { chainView } from "./chain_view.js";
 import { histogramView } from "./histogram_view.js";
-import { HISTOGRAM_NAMES, readout, section } from "./text.js";
+import { lineChart } from "./line_chart.js";
+import { HISTOGRAM_NAMES, readout, section, tile } from "./text.js";
 
 const STEP_MS = 450;
 const FORMULA = "F = Dis(x, y) − λ · (Dis(x, z) + Dis(y, z))";
@@ -16,12 +17,10 @@ function runView({ title, kind, chains, objectives, longestTimes }) {
   const note = html("p", { class: "hint" });
   function draw(wanted) {
     const step = Math.min(wanted, chains.length - 1);
-    const tile = (label, name, value) =>
-      html("div", { class: "tile" }, label, readout(`${kind}-${name}`, value));
     chain.draw(chains[step]);
     numbers.replaceChildren(
-      tile("Objective F", "objective", objectives[step]),
-      tile("Longest hitting time", "time", longestTimes[step]),
+      tile("Objective F", kind, readout(`${kind}-objective`, objectives[step])),
+      tile("Longest hitting time", kind, readout(`${kind}-time`, longestTimes[step])),
     );
     const reason =
       longestTimes[step] > 1e6
@@ -29,15 +28,8 @@ function runView({ title, kind, chains, objectives, longestTimes }) {
         : "no step lowers F further";
     note.textContent = step < wanted ? `Stopped at step ${step}: ${reason}.` : "";
   }
-  const node = html(
-    "section",
-    { class: "run", style: `--colour: var(--${kind})` },
-    html("h3", {}, title),
-    chain.node,
-    numbers,
-    note,
-  );
-  return { node, draw };
+  const parts = [html("h3", {}, title), chain.node, numbers, note];
+  return { node: html("section", { class: `run ${kind}` }, ...parts), draw };
 }
 
 function dataView(histograms) {
@@ -53,33 +45,22 @@ function dataView(histograms) {
 export function buildRunaway(state) {
   const { scene, data, container } = state;
   const runs = data.runs.map(runView);
-  const soFar = (run) => run.objectives.slice(0, scene.step + 1);
-  const plot = new Plot(() => {
-    const lines = data.runs.map((run) => {
-      const points = soFar(run).map((value, step) => [plot.x(step), plot.y(value)]);
-      return svg("polyline", { points: points.join(" "), style: `--colour: var(--${run.kind})` });
-    });
-    plot.overlay.replaceChildren(...lines);
-  });
-
+  const losses = lineChart();
   function show(step) {
     scene.step = step;
     for (const run of runs) run.draw(step);
-    plot.show({
-      x: [0, data.lastStep],
-      y: extent(data.runs.flatMap(soFar)),
-      xLabel: "step",
-      yLabel: "F",
-    });
+    const soFar = (run) => run.objectives.slice(0, step + 1);
+    const lines = Object.fromEntries(data.runs.map((run) => [run.kind, [...soFar(run).entries()]]));
+    const y = extent(data.runs.flatMap(soFar));
+    losses.show(lines, { x: [0, data.lastStep], y, xLabel: "step", yLabel: "F" });
     state.host.watch?.({ step });
   }
-  const player = transport({ last: data.lastStep, stepMs: STEP_MS, show, rest: state.done });
-  const chart = section("Learning lowers F", FORMULA, player.node, plot.node);
+  const player = transport({ last: data.lastStep, stepMs: () => STEP_MS, show, rest: state.done });
+  const chart = section("Learning lowers F", FORMULA, player.node, losses.node);
   chart.classList.add("descent");
   container.replaceChildren(
     html("div", { class: "stage even" }, ...runs.map((run) => run.node), chart),
     dataView(data.histograms),
   );
-  state.plot = plot;
   player.go(scene.step);
 }

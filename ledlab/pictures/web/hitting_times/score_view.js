@@ -1,42 +1,32 @@
 // The scores of a scene that learns: the present ones as numbers, and the run's so far as a chart.
 
-import { html, svg } from "../shared/dom.js";
-import { Plot } from "../shared/plot.js";
-import { percent, readout } from "./text.js";
+import { html } from "../shared/dom.js";
+import { percent } from "../shared/ticks.js";
+import { lineChart } from "./line_chart.js";
+import { readout, tile } from "./text.js";
 
 export function scoreView() {
-  const tiles = html("div", { class: "tiles" });
-  let lines = {};
-  const plot = new Plot(() => {
-    const at = (score, step) => [plot.x(step), plot.y(100 * score)];
-    const drawn = Object.entries(lines).flatMap(([kind, scores]) => {
-      const [cx, cy] = at(scores.at(-1), scores.length - 1);
-      return [
-        svg("polyline", { class: kind, points: scores.map(at).join(" ") }),
-        svg("circle", { class: kind, cx, cy, r: kind === "plain" ? 0 : 4 }),
-      ];
-    });
-    plot.overlay.replaceChildren(...drawn);
-  });
+  const [tiles, chart] = [html("div", { class: "tiles" }), lineChart()];
 
   /** `frame` is that of `step` in `frames`, or the student's own. The first frame ranks as L1. */
   function draw(frames, step, frame) {
-    const tile = (title, kind, score) =>
-      html("div", { class: `tile ${kind}` }, title, readout(kind, score, percent(score)));
+    const score = (title, kind, share) => tile(title, kind, readout(kind, share, percent(share)));
     const byHand = frame !== frames[step];
     tiles.replaceChildren(
-      tile("Held out", "held-out", frame.heldOut),
-      byHand ? tile("Solver", "solver", frames.at(-1).heldOut) : "",
-      tile("L1", "plain", frames[0].heldOut),
-      byHand ? "" : tile("Training", "training", frame.training),
+      score("Held out", "held-out", frame.heldOut),
+      byHand ? score("Solver", "solver", frames.at(-1).heldOut) : "",
+      score("L1", "plain", frames[0].heldOut),
+      byHand ? "" : score("Training", "training", frame.training),
     );
     const soFar = frames.slice(0, step + 1);
-    const level = (score) => frames.map(() => score);
-    lines = { plain: level(frames[0].heldOut) };
-    if (byHand) lines.solver = frames.map((each) => each.heldOut);
-    else lines.training = soFar.map((each) => each.training);
-    lines["held-out"] = byHand ? level(frame.heldOut) : soFar.map((each) => each.heldOut);
-    plot.show({ x: [-0.5, frames.length - 0.5], y: [0, 105], xLabel: "step", yLabel: "per cent" });
+    const line = (some, name) => some.map((each, at) => [at, 100 * each[name]]);
+    const level = ({ heldOut }) => frames.map((_, at) => [at, 100 * heldOut]);
+    const lines = { plain: level(frames[0]) };
+    if (byHand) lines.solver = line(frames, "heldOut");
+    else lines.training = line(soFar, "training");
+    lines["held-out"] = byHand ? level(frame) : line(soFar, "heldOut");
+    const labels = { xLabel: "step", yLabel: "per cent" };
+    chart.show(lines, { x: [-0.5, frames.length - 0.5], y: [0, 105], ...labels });
   }
-  return { nodes: [tiles, plot.node], plot, draw };
+  return { nodes: [tiles, chart.node], draw };
 }

@@ -1,6 +1,6 @@
 // Random walkers. Each goes from a surplus bin to a deficit bin and back, counting its steps.
 
-import { sum } from "./maths.js";
+import { sum } from "../shared/vectors.js";
 
 const MOST_WAITING = 500;
 

@@ -1,48 +1,44 @@
 // The distance between x and y, built up in four steps.
 
 import { html } from "../shared/dom.js";
-import { range, withPercent } from "./maths.js";
-import { binName, number } from "./text.js";
+import { range } from "../shared/vectors.js";
+import { withPercent } from "./maths.js";
+import { binName, number, section } from "./text.js";
+
+const STEPS = {
+  "The chain": "Each step's chance, in per cent. Type here: rows keep adding up to 100.",
+  "Hitting times": "The mean number of steps until a walker first hits the column's bin.",
+  "What must move": "What x and y share stays put. The surplus of x has to fill its deficit.",
+  "There and back": "Each trip counts as surplus × deficit × hitting time, in both directions.",
+};
 
 const cell = (value, kind = "") => html("td", { class: kind }, value);
 
 function table(corner, count, rows) {
-  const head = html(
-    "tr",
-    {},
-    ...[corner, ...range(count).map(binName)].map((name) => html("th", {}, name)),
-  );
-  return html(
-    "table",
-    {},
-    head,
-    ...rows.map(([name, cells]) => html("tr", {}, html("th", {}, name), ...cells)),
-  );
-}
-
-function card(step, title, hint) {
-  const body = html("div");
-  const heading = html("h3", {}, html("span", { class: "step" }, step), title);
-  return { body, node: html("section", {}, heading, html("p", { class: "hint" }, hint), body) };
+  const heading = (name) => html("th", {}, name);
+  const head = html("tr", {}, ...[corner, ...range(count).map(binName)].map(heading));
+  const body = rows.map(([name, cells]) => html("tr", {}, heading(name), ...cells));
+  return html("table", {}, head, ...body);
 }
 
 /** The chain as a table of per cents to type in. It is built once, so that typing keeps its focus. */
 function chainTable(count, edit) {
   let typed = { row: null, bins: [] }; // what was typed into one row, which further typing respects
   const field = (p, q) => {
+    const { read, write, done } = edit(p);
     const name = `Per cent of steps from ${binName(p)} to ${binName(q)}`;
     const input = html("input", { type: "number", min: 0, max: 100, "aria-label": name });
     // Not on "change" alone, which stays silent when the number typed is the one that was there.
     input.addEventListener("input", () => {
-      const earlier = typed.row === edit.read(p) ? typed.bins.filter((bin) => bin !== q) : [];
-      typed = { row: edit.read(p), bins: [...earlier, q] };
+      const earlier = typed.row === read() ? typed.bins.filter((bin) => bin !== q) : [];
+      typed = { row: read(), bins: [...earlier, q] };
     });
     input.addEventListener("change", () => {
       const percent = input.valueAsNumber;
-      const [before, kept] = [edit.read(p), typed.bins.slice(0, -1)];
+      const [before, kept] = [read(), typed.bins.slice(0, -1)];
       typed.row = Number.isNaN(percent) ? before : withPercent(before, q, percent, p, kept);
-      edit.write(p, typed.row);
-      edit.done();
+      write(typed.row);
+      done();
     });
     return input;
   };
@@ -92,37 +88,17 @@ function sumTable({ pair, blocked }) {
 
 export function stepsView(count, edit) {
   const chain = chainTable(count, edit);
-  const cards = [
-    card(1, "The chain", "Each step's chance, in per cent. Type here: rows keep adding up to 100."),
-    card(
-      2,
-      "Hitting times",
-      "The mean number of steps until a walker first hits the column's bin.",
-    ),
-    card(
-      3,
-      "What must move",
-      "What x and y share stays put. The surplus of x has to fill its deficit.",
-    ),
-    card(
-      4,
-      "There and back",
-      "Each trip counts as surplus × deficit × hitting time, in both directions.",
-    ),
-  ];
-  cards[0].body.append(chain.node);
+  const bodies = [html("div", {}, chain.node), html("div"), html("div"), html("div")];
+  const cards = Object.entries(STEPS).map(([title, hint], step) => {
+    const card = section(title, hint, bodies[step]);
+    card.firstChild.prepend(html("span", { class: "step" }, step + 1));
+    return card;
+  });
   function draw(facts) {
     chain.draw(facts.T);
     for (const [index, make] of [timesTable, differenceTable, sumTable].entries()) {
-      cards[index + 1].body.replaceChildren(make(facts));
+      bodies[index + 1].replaceChildren(make(facts));
     }
   }
-  return {
-    node: html(
-      "div",
-      { class: count > 3 ? "steps" : "steps small" },
-      ...cards.map(({ node }) => node),
-    ),
-    draw,
-  };
+  return { node: html("div", { class: count > 3 ? "steps" : "steps small" }, ...cards), draw };
 }

@@ -16,10 +16,12 @@ export function readout(name, value, text = number(value)) {
   return html("span", { "data-number": name, "data-value": value }, text);
 }
 
+/** A number in large type under its `title`. `kind` is its class, which gives it a colour. */
+export const tile = (title, kind, value) => html("div", { class: `tile ${kind}` }, title, value);
+
 export function section(title, hint, ...content) {
   return html("section", {}, html("h3", {}, title), html("p", { class: "hint" }, hint), ...content);
 }
 
-export const percent = (share) => `${Math.round(100 * share)}%`;
 export const listed = (bins) =>
   new Intl.ListFormat("en", { type: "disjunction" }).format(bins.map(binName));

@@ -1,8 +1,9 @@
 // The walkers on the drawn chain, their controls, and the chart of their mean time.
 
-import { html, svg } from "../shared/dom.js";
-import { Plot, extent } from "../shared/plot.js";
-import { range } from "./maths.js";
+import { animate, button, html, svg } from "../shared/dom.js";
+import { extent } from "../shared/plot.js";
+import { range } from "../shared/vectors.js";
+import { lineChart } from "./line_chart.js";
 import { Simulation } from "./simulation.js";
 import { binName, number, readout } from "./text.js";
 
@@ -14,7 +15,7 @@ const PACES = {
 const ENOUGH_TRIPS = 1e6;
 
 /** A dot that follows one walker after another. It carries the letter of the bin it is after. */
-export function dotView(chain, phase, nameOf = binName) {
+export function dotView(along, phase, nameOf = binName) {
   const letter = svg("text", { dy: "0.35em" });
   const node = svg("g", { visibility: "hidden" }, svg("circle", { r: 9 }), letter);
   let [walker, from, progress] = [null, 0, 1 - phase];
@@ -31,8 +32,7 @@ export function dotView(chain, phase, nameOf = binName) {
       from = walker.at;
       walker.step(simulation.T);
     }
-    if (walker)
-      node.setAttribute("transform", `translate(${chain.along(from, walker.at, progress)})`);
+    if (walker) node.setAttribute("transform", `translate(${along(from, walker.at, progress)})`);
   }
   return { node, advance };
 }
@@ -51,44 +51,31 @@ function report({ trips, mean, pair }, blocked) {
 }
 
 /** The walkers' estimate against the number of trips, beside the formula's value. */
-function convergenceChart() {
-  let lines = {};
-  const plot = new Plot(() => {
-    const drawn = Object.entries(lines).map(([kind, points]) =>
-      svg("polyline", {
-        class: kind,
-        points: points.map(([x, y]) => [plot.x(x), plot.y(y)]).join(" "),
-      }),
-    );
-    plot.overlay.replaceChildren(...drawn);
-  });
-  function draw({ trace, trips, pair }) {
-    const measured = trace.map(([count, mean]) => [count, mean * pair.moved ** 2]);
-    const end = Math.max(40, 1.1 * trips);
-    lines = { formula: [0, end].map((x) => [x, pair.distance]), measured };
-    // The axis closes in as the early swings, which may leave it, shrink into the corner.
-    const recent = measured.filter(([count]) => count > trips / 10).map(([, estimate]) => estimate);
-    plot.show({
-      x: [0, end],
-      y: extent([0.8 * pair.distance, 1.2 * pair.distance, ...recent]),
-      xLabel: "round trips",
-    });
-  }
-  return { plot, draw };
+function showConvergence(chart, { trace, trips, pair }) {
+  const measured = trace.map(([count, mean]) => [count, mean * pair.moved ** 2]);
+  const x = [0, Math.max(40, 1.1 * trips)];
+  const formula = x.map((count) => [count, pair.distance]);
+  // The axis closes in as the early swings, which may leave it, shrink into the corner.
+  const recent = measured.filter(([count]) => count > trips / 10).map(([, estimate]) => estimate);
+  const y = extent([0.8 * pair.distance, 1.2 * pair.distance, ...recent]);
+  chart.show({ formula, measured }, { x, y, xLabel: "round trips" });
 }
 
 /** `settings` is `{pace, playing}`; it outlives the view, which a new number of bins replaces. */
 export function walkersView(chain, settings) {
-  const chart = convergenceChart();
-  const status = html("p", { class: "status" });
-  const play = html("button");
-  const paces = Object.keys(PACES).map((name) => html("button", {}, name));
-  const controls = html(
-    "div",
-    { class: "controls" },
-    play,
-    html("div", { class: "choices" }, ...paces),
+  const [chart, status] = [lineChart(), html("p", { class: "status" })];
+  const play = button("", () => {
+    settings.playing = !settings.playing;
+    draw();
+  });
+  const paces = Object.keys(PACES).map((pace) =>
+    button(pace, () => {
+      Object.assign(settings, { pace, playing: true });
+      restart();
+    }),
   );
+  const choices = html("div", { class: "choices" }, ...paces);
+  const controls = html("div", { class: "controls" }, play, choices);
   const key = html(
     "p",
     { class: "hint" },
@@ -99,21 +86,20 @@ export function walkersView(chain, settings) {
     {},
     html("h3", {}, "Time the walkers"),
     controls,
-    chart.plot.node,
+    chart.node,
     status,
     key,
   );
   let facts, simulation, dots, drawnTrips;
-  let lastTime = null;
 
   function restart(next = facts) {
     facts = next;
     simulation = new Simulation(facts.T, facts.pair);
     const count = facts.pair.moved ? PACES[settings.pace].walkers : 0;
-    dots = range(count).map((index) => dotView(chain, index / count));
+    dots = range(count).map((index) => dotView(chain.along, index / count));
     chain.overlay.replaceChildren(...dots.map((dot) => dot.node));
     drawnTrips = null;
-    chart.plot.node.hidden = key.hidden = Boolean(facts.blocked) || !count;
+    chart.node.hidden = key.hidden = Boolean(facts.blocked) || !count;
     draw();
   }
 
@@ -122,36 +108,19 @@ export function walkersView(chain, settings) {
     for (const pace of paces) pace.setAttribute("aria-pressed", pace.textContent === settings.pace);
     if (simulation.trips === drawnTrips) return;
     drawnTrips = simulation.trips;
-    if (!chart.plot.node.hidden) chart.draw(simulation);
+    if (!chart.node.hidden) showConvergence(chart, simulation);
     status.replaceChildren(...report(simulation, facts.blocked));
   }
 
-  function frame(time) {
-    if (!node.isConnected) return;
-    const elapsed = Math.min(time - (lastTime ?? time), 100);
-    lastTime = time;
-    if (settings.playing && dots.length) {
-      const { stepMs, hurried } = PACES[settings.pace];
-      for (const dot of dots) dot.advance(simulation, elapsed / stepMs);
-      // The pace grows with the count, so that the early swings can be seen.
-      const steps = Math.min(50_000, 2 + (simulation.steps * elapsed) / 300);
-      if (hurried && simulation.trips < ENOUGH_TRIPS) simulation.hurry(steps);
-      simulation.collect();
-      if (simulation.trips !== drawnTrips) draw();
-    }
-    requestAnimationFrame(frame);
-  }
-
-  play.addEventListener("click", () => {
-    settings.playing = !settings.playing;
-    draw();
+  animate(node, (elapsed) => {
+    if (!settings.playing || !dots.length) return;
+    const { stepMs, hurried } = PACES[settings.pace];
+    for (const dot of dots) dot.advance(simulation, elapsed / stepMs);
+    // The pace grows with the count, so that the early swings can be seen.
+    const steps = Math.min(50_000, 2 + (simulation.steps * elapsed) / 300);
+    if (hurried && simulation.trips < ENOUGH_TRIPS) simulation.hurry(steps);
+    simulation.collect();
+    if (simulation.trips !== drawnTrips) draw();
   });
-  for (const pace of paces) {
-    pace.addEventListener("click", () => {
-      Object.assign(settings, { pace: pace.textContent, playing: true });
-      restart();
-    });
-  }
-  requestAnimationFrame(frame);
-  return { node, restart, plot: chart.plot };
+  return { node, restart };
 }

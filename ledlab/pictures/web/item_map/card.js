@@ -1,6 +1,6 @@
 // The card that says what the item under the pointer is.
 
-import { html } from "../shared/dom.js";
+import { html, spot } from "../shared/dom.js";
 
 const GAP = 16;
 
@@ -20,7 +20,7 @@ export class Card {
     const flags = [...items.subsets].map(([title, marked]) => marked[item] && title);
     node.replaceChildren(
       items.sprites ? this.#thumbnail(item) : "",
-      items.classes.length > 1 ? html("strong", { style: `--colour: ${colour}` }, name) : "",
+      items.classes.length > 1 ? html("strong", {}, spot(colour), name) : "",
       html("p", {}, items.texts?.[item] ?? ""),
       html("small", {}, [items.ids[item], ...flags.filter(Boolean)].join(" · ")),
     );

@@ -1,14 +1,13 @@
 // The toolbar above the maps and the legend below. `actions` has refilter(), select(rows)
 // and colourBy(name).
 
-import { html } from "../shared/dom.js";
+import { button, html, spot } from "../shared/dom.js";
 
 const MOST_CHIPS = 200;
 
 export class Toolbar {
   #subsets = html("select", { "aria-label": "Which items" });
   #colourings = html("select", { "aria-label": "Colour by" });
-  take = html("button", { type: "button", class: "take" }, "Select these");
 
   constructor(items, state, actions) {
     this.items = items;
@@ -16,21 +15,21 @@ export class Toolbar {
       type: "search",
       placeholder: "Find an item",
       "aria-label": "Find on the map",
-    });
-    search.addEventListener("input", () => actions.refilter({ query: search.value }));
-    search.addEventListener("keydown", (event) => {
-      if (event.key === "Enter") actions.select(search.value ? items.matching() : []);
+      class: "tool",
+      oninput: () => actions.refilter({ query: search.value }),
+      onkeydown: ({ key }) =>
+        key === "Enter" && actions.select(search.value ? items.matching() : []),
     });
     const menu = this.#subsets;
     menu.addEventListener("change", () => actions.refilter(menu.selectedOptions[0].filter));
     this.#colourings.addEventListener("change", () => actions.colourBy(this.#colourings.value));
-    this.take.addEventListener("click", () => actions.select(items.matching()));
+    this.take = button("Select these", () => actions.select(items.matching()), { class: "link" });
     const hint = "Dragging moves the map, and draws no lasso";
-    const move = html("button", { type: "button", "aria-pressed": false, title: hint }, "Move");
-    move.addEventListener("click", () => {
+    function toggle() {
       state.pans = !state.pans;
       move.setAttribute("aria-pressed", state.pans);
-    });
+    }
+    const move = button("Move", toggle, { "aria-pressed": false, title: hint });
     this.node = html("div", { class: "toolbar no-save" }, search, this.#colourings, menu, move);
   }
 
@@ -65,17 +64,12 @@ export function legend(items, actions) {
   if (items.classes.length < 2) return "";
   const { classes } = items.filter;
   const chips = items.classes.slice(0, MOST_CHIPS).map(({ name, colour }) => {
-    const look = {
-      type: "button",
-      "aria-pressed": classes.has(name),
-      style: `--colour: ${colour}`,
-    };
-    const chip = html("button", look, name);
-    chip.addEventListener("click", () => {
+    const toggle = () => {
       if (!classes.delete(name)) classes.add(name);
       chip.setAttribute("aria-pressed", classes.has(name));
       actions.refilter({});
-    });
+    };
+    const chip = button([spot(colour), name], toggle, { "aria-pressed": classes.has(name) });
     return chip;
   });
   const more = items.classes.length - chips.length;

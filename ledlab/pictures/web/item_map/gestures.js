@@ -1,11 +1,22 @@
 // What pointer and keys do on a map. `actions` has point(item, view) and select(rows).
 
-import { draggable } from "../shared/drag.js";
-import { argmin, encloses } from "./geometry.js";
+import { ARROWS, draggable } from "../shared/drag.js";
+import { argmin, between, gap } from "../shared/vectors.js";
 
 const SHORTEST_DRAG = 6; // pixels; anything shorter is a click
-const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const AROUND = 30; // how many items the space bar selects
+
+/** Whether (x, y) lies inside the polygon, by the even-odd rule. */
+function encloses(corners, x, y) {
+  let inside = false;
+  let [ax, ay] = corners.at(-1);
+  for (const [bx, by] of corners) {
+    if (ay > y !== by > y && x < ax + ((y - ay) * (bx - ax)) / (by - ay)) inside = !inside;
+    ax = bx;
+    ay = by;
+  }
+  return inside;
+}
 
 export function followPointer(view, state, actions) {
   const { area, items } = view;
@@ -14,14 +25,14 @@ export function followPointer(view, state, actions) {
 
   area.addEventListener("pointermove", (event) => {
     if (drag || event.pointerType === "touch") return;
-    actions.point(onButton(event) ? -1 : view.itemAt(view.pointer(event)), view);
+    actions.point(onButton(event) ? -1 : view.itemAt(event), view);
   });
   area.addEventListener("pointerleave", (event) => {
     if (event.pointerType !== "touch") actions.point(-1, view);
   });
 
   function click(event) {
-    const item = view.itemAt(view.pointer(event));
+    const item = view.itemAt(event);
     // A finger cannot hover, so its first tap shows the item and the second selects it.
     if (item >= 0 && item === state.current) actions.select([item]);
     else if (item < 0 && items.selected.size) actions.select([]);
@@ -44,9 +55,9 @@ export function followPointer(view, state, actions) {
     fingers.set(event.pointerId, to);
     if (fingers.size !== 2) return;
     const [, other] = [...fingers].find(([id]) => id !== event.pointerId);
-    const [before, after] = [from, to].map(([x, y]) => Math.hypot(x - other[0], y - other[1]));
+    const [before, after] = [gap(from, other), gap(to, other)];
     view.pan((to[0] - from[0]) / 2, (to[1] - from[1]) / 2);
-    view.zoom(after / (before || after), [(to[0] + other[0]) / 2, (to[1] + other[1]) / 2]);
+    view.zoom(after / (before || after), between(to, other, 0.5));
   });
 
   draggable(area, {
@@ -57,11 +68,7 @@ export function followPointer(view, state, actions) {
         view.showLasso([]);
         return false;
       }
-      drag = {
-        corners: [view.pointer(event)],
-        length: 0,
-        pans: state.pans || event.shiftKey,
-      };
+      drag = { corners: [view.pointer(event)], length: 0, pans: state.pans || event.shiftKey };
     },
     move(dx, dy, event) {
       if (!drag) return;
@@ -108,13 +115,9 @@ export function followKeys(view, state, actions) {
 
   function selectAround() {
     const from = here();
-    const gap = (item) => Math.hypot(...offset(item, from));
-    actions.select(
-      items
-        .matching()
-        .sort((a, b) => gap(a) - gap(b))
-        .slice(0, AROUND),
-    );
+    const distance = (item) => Math.hypot(...offset(item, from));
+    const ranked = items.matching().sort((a, b) => distance(a) - distance(b));
+    actions.select(ranked.slice(0, AROUND));
   }
 
   const commands = {
@@ -128,7 +131,7 @@ export function followKeys(view, state, actions) {
   };
   area.addEventListener("keydown", (event) => {
     if (event.target !== area || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (DIRECTIONS[event.key]) step(DIRECTIONS[event.key], event.shiftKey ? 40 : 4);
+    if (ARROWS[event.key]) step(ARROWS[event.key], event.shiftKey ? 40 : 4);
     else if (commands[event.key]) commands[event.key]();
     else return;
     event.preventDefault();

@@ -2,6 +2,7 @@
 
 import { html } from "../shared/dom.js";
 import { unpack } from "../shared/dots.js";
+import { sum } from "../shared/vectors.js";
 
 const whole = (packed) => unpack(packed).map((column) => Int32Array.from(column, Math.round));
 
@@ -61,7 +62,7 @@ export class Items {
     );
     const { selected, matches } = this;
     this.lit = selected.size ? matches.map((_, i) => selected.has(i) && !this.leftOut[i]) : matches;
-    this.litCount = this.lit.reduce((sum, lit) => sum + lit, 0);
+    this.litCount = sum(this.lit);
   }
 
   /** The row numbers that match the filter and pass `test`. */

@@ -1,9 +1,10 @@
 // One panel: its dots, class names, zoom, and the marks that follow the pointer.
 
-import { html, svg } from "../shared/dom.js";
+import { html, spot, svg } from "../shared/dom.js";
 import { clearCanvas, Dots, dotRadius, unpack } from "../shared/dots.js";
+import { pointerIn } from "../shared/drag.js";
 import { addZoom, extent } from "../shared/plot.js";
-import { argmin } from "./geometry.js";
+import { clamp } from "../shared/vectors.js";
 
 const DIMMED = "rgba(138, 143, 152, 0.22)";
 const THUMBNAILS_FROM = 1.9; // two clicks on the zoom button
@@ -16,7 +17,7 @@ export class View {
   hasNames = true;
   ringed = null;
   #ring = svg("circle", { class: "ring", r: 9 });
-  #thumbnails = html("canvas", { class: "thumbnails" });
+  #thumbnails = html("canvas", { class: "layer" });
   #names = svg("g", { class: "names" });
   #marks = svg("g", { class: "marks" });
   #lasso = svg("polygon", { class: "lasso" });
@@ -29,34 +30,28 @@ export class View {
     this.neighbours = map.neighbours ? unpack(map.neighbours) : [];
     this.ranges = [extent(this.xs, 0.04), extent(this.ys, 0.04)];
     const label = map.title ? `Map under ${map.title}` : "Map of the items";
+    const shapes = [this.#names, this.#ring, this.#marks, this.#lasso];
+    const overlay = svg("svg", { class: "layer", "aria-hidden": true }, ...shapes);
     this.area = html(
       "div",
       { class: "area", tabindex: 0, role: "application", "aria-label": label },
       this.dots.node,
       this.#thumbnails,
-      svg("svg", { "aria-hidden": "true" }, this.#names, this.#ring, this.#marks, this.#lasso),
+      overlay,
     );
-    const title = html("strong", { style: `--colour: ${map.colour}` }, map.title);
-    this.node = html(
-      "figure",
-      {},
-      map.title ? html("figcaption", {}, title, html("span", {}, map.note)) : "",
-      this.area,
-    );
-    addZoom(
-      this.area,
-      (factor, at) => this.zoom(factor, at && this.pointer(at)),
-      () => this.home(),
-    );
+    const title = html("strong", {}, spot(map.colour), map.title);
+    const caption = html("figcaption", {}, title, html("span", {}, map.note));
+    this.node = html("figure", {}, map.title ? caption : "", this.area);
+    addZoom(this.area, this.zoom, this.home);
     new ResizeObserver(() => this.redraw()).observe(this.area);
     this.home();
   }
 
-  home() {
+  home = () => {
     this.centre = this.ranges.map(([low, high]) => (low + high) / 2);
     this.magnification = 1;
     this.redraw();
-  }
+  };
 
   pan(dx, dy) {
     this.centre = [this.centre[0] - dx / this.scale, this.centre[1] + dy / this.scale];
@@ -64,23 +59,19 @@ export class View {
   }
 
   /** Magnify by `factor`, keeping one pixel in place. */
-  zoom(factor, [x, y] = [this.width / 2, this.height / 2]) {
+  zoom = (factor, [x, y] = [this.width / 2, this.height / 2]) => {
     const before = this.magnification;
-    this.magnification = Math.min(MOST_ZOOM, Math.max(1, before * factor));
+    this.magnification = clamp(before * factor, 1, MOST_ZOOM);
     const shift = 1 - this.magnification / before;
     this.pan((x - this.width / 2) * shift, (y - this.height / 2) * shift);
-  }
+  };
 
   get scale() {
     const [wide, tall] = this.ranges.map(([low, high]) => high - low);
     return this.magnification * Math.min(this.width / wide, this.height / tall);
   }
 
-  /** Where a pointer event is, in the map's pixels. */
-  pointer(event) {
-    const { left, top } = this.area.getBoundingClientRect();
-    return [event.clientX - left, event.clientY - top];
-  }
+  pointer = (event) => pointerIn(this.area, event);
 
   pixel(item) {
     const { scale, centre } = this;
@@ -90,13 +81,9 @@ export class View {
     ];
   }
 
-  /** The item under a pixel, among those that match the filter, or -1. */
-  itemAt([x, y], reach = 14) {
-    const { xs, ys } = this.dots;
-    return argmin(this.items.matching(), (i) => {
-      const gap = (xs[i] - x) ** 2 + (ys[i] - y) ** 2;
-      return gap <= reach * reach ? gap : Infinity;
-    });
+  /** The item under the pointer, among those that match the filter, or -1. */
+  itemAt(event) {
+    return this.dots.nearest(this.pointer(event), 14, this.items.matching());
   }
 
   /** Ring an item and join it to its nearest neighbours under this map's distance. */
@@ -188,7 +175,7 @@ export class View {
       const text = this.items.classOf(item).short;
       if (!text) continue;
       const [[at, y], half] = [this.pixel(item), 3.4 * text.length];
-      const x = Math.min(Math.max(at, half), this.width - half);
+      const x = clamp(at, half, this.width - half);
       const covers = (other) =>
         Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y) < 14;
       if (at >= 0 && at <= this.width && !placed.some(covers)) placed.push({ x, y, half, text });

@@ -1,10 +1,9 @@
 // Scenes one at a time, each under its lesson or its task. Lessons and the offline file show this.
 
-import { button } from "../hitting_times/chain_controls.js";
 import hittingTimes from "../hitting_times/main.js";
 import lines from "../lines/main.js";
-import { openCanvas } from "../shared/canvas.js";
-import { html, typeset } from "../shared/dom.js";
+import { openCanvas, styledShadow } from "../shared/canvas.js";
+import { button, html, typeset } from "../shared/dom.js";
 import { downloadProgress, progressOf, tally } from "./progress.js";
 import { quantities } from "./quantities.js";
 import { taskCard } from "./task_card.js";
@@ -37,13 +36,12 @@ export default function start(root, host) {
   function show(index) {
     const { canvas, title, lesson, task, data } = course.scenes[index];
     const holder = html("div", task ? { class: "under-task" } : {});
-    const shadow = holder.attachShadow({ mode: "open" });
-    shadow.append(html("style", {}, course.styles[canvas]));
+    const shadow = styledShadow(holder, course.styles[canvas]);
     const next = button("Next", () => {
       open(index + 1);
       picker.focus();
     });
-    next.className = "next";
+    next.classList.add("play");
     const card =
       task && taskCard(task, holder, showProgress, index + 1 in course.scenes ? next : "");
     above.replaceChildren(card?.node ?? html("p", { class: "text" }, ...typeset(lesson)));

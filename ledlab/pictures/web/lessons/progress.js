@@ -1,6 +1,6 @@
 // What the student has done. It stays in her browser, until she downloads it to hand in.
 
-import { html } from "../shared/dom.js";
+import { download } from "../shared/dom.js";
 
 // Where the browser refuses storage, as in some frames, progress lasts as long as the page.
 const unsaved = new Map();
@@ -39,7 +39,5 @@ export function downloadProgress(title, tasks) {
     return [...lines, ...(hinted ? ["Read the hint"] : []), ...reached].join("\n   ");
   });
   const text = [`${title}: ${tally(tasks)}`, ...entries].join("\n\n");
-  const href = URL.createObjectURL(new Blob([`${text}\n`], { type: "text/plain" }));
-  html("a", { href, download: "progress.txt" }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  download(new Blob([`${text}\n`], { type: "text/plain" }), "progress.txt");
 }

@@ -1,8 +1,7 @@
 // A task above its scene: first any prediction, then the goals as they stand, then the reason.
 
-import { button } from "../hitting_times/chain_controls.js";
 import { number } from "../hitting_times/text.js";
-import { html, typeset } from "../shared/dom.js";
+import { button, html, typeset } from "../shared/dom.js";
 import { progressOf, record } from "./progress.js";
 import { meets } from "./quantities.js";
 
@@ -36,15 +35,13 @@ export function taskCard(task, stage, onSolved, next = "") {
   function predict({ question, options }) {
     stage.inert = true;
     say("Predict first.", question);
-    const choices = options.map((option, guess) => {
-      const choice = button("", () => {
+    const choices = options.map((option, guess) =>
+      button(typeset(option), () => {
         record(task, { guess });
         ask();
         text.focus();
-      });
-      choice.append(...typeset(option));
-      return choice;
-    });
+      }),
+    );
     row.replaceChildren(...choices);
   }
 

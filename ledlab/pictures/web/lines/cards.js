@@ -1,9 +1,9 @@
 // A card for each hyperplane with its distances from the reference, and the notes beneath.
 
-import { html, typeset } from "../shared/dom.js";
+import { button, html, labelled, typeset, whenChanged } from "../shared/dom.js";
 import { equation } from "../shared/equation.js";
 import { formatNumber } from "../shared/ticks.js";
-import { button, dQ } from "./parts.js";
+import { key } from "./parts.js";
 
 export class Cards {
   node = html("div", { class: "cards" });
@@ -32,11 +32,9 @@ export class Cards {
       card.update([both[0][index], both[1][index]], typical, longest);
     const { selected, data } = this.scene;
     const [d_q, dual] = this.cards[selected].meters.map(({ output }) => output.textContent);
-    const key = (colour, ...parts) =>
-      html("b", { class: "key", style: `--colour:${colour}` }, ...parts);
     this.readout.replaceChildren(
       html("span", {}, `${data.models[0].name} to ${data.models[selected].name}`),
-      key(data.colours.d_q, dQ(), ` ${d_q}`),
+      key(data.colours.d_q, `d_Q ${d_q}`),
       key(data.colours.dual_euclidean, `dual ${dual}`),
     );
   }
@@ -56,39 +54,36 @@ class Card {
       scene.select(index);
       scene.commit();
     };
-    this.chip = button(name, choose, { class: "chip", title });
+    this.chip = button(name, choose, { class: "tool chip", title });
     this.chip.disabled = index === 0;
     const top = html("div", { class: "top" }, this.chip, ...(typed ? this.#editors(name) : []));
-    this.meters = index
-      ? [
-          meter(dQ(), `d_Q to ${name}`, colours.d_q),
-          meter("dual-Euclidean", `dual-Euclidean to ${name}`, colours.dual_euclidean),
-        ]
-      : [];
+    const distances = Object.entries({
+      d_Q: colours.d_q,
+      "dual-Euclidean": colours.dual_euclidean,
+    });
+    this.meters = index ? distances.map((distance) => meter(name, ...distance)) : [];
     const below = index
       ? html("div", { class: "meters" }, ...this.meters.map(({ node }) => node))
-      : html("p", { class: "hint" }, typed ? "Distances are measured from it." : "The reference");
-    const style = `--colour:${colour}`;
+      : html("p", { class: "aside" }, typed ? "Distances are measured from it." : "The reference");
     this.score = html("p", {
       class: "score",
       title:
         "On rows held out in five folds. RMSE is the typical error, and R² the share of variance explained.",
     });
     this.refusal = html("p", { class: "refusal no-save", role: "alert" });
-    this.node = html(
-      "div",
-      { class: typed ? "card" : "card compact", style },
-      top,
-      this.refusal,
-      this.score,
-      below,
-    );
+    const look = { class: typed ? "card" : "card compact", style: `--colour:${colour}` };
+    this.node = html("div", look, top, this.refusal, this.score, below);
   }
 
   #editors(name) {
     const { scene, index } = this;
     const attributes = { "aria-label": `Equation of ${name}`, maxlength: 200, spellcheck: false };
-    this.input = html("input", { ...attributes, autocapitalize: "off", autocomplete: "off" });
+    this.input = html("input", {
+      class: "tool",
+      ...attributes,
+      autocapitalize: "off",
+      autocomplete: "off",
+    });
     this.input.readOnly = !scene.live;
     if (!scene.live) return [this.input];
     const edit = (draft) => {
@@ -107,15 +102,15 @@ class Card {
       if (key === "Enter") submit();
       if (key === "Escape") edit(null);
     });
-    const labelled = (label) => ({ title: label, "aria-label": label, class: "tool no-save" });
+    const look = (label) => ({ class: "tool no-save", ...labelled(label) });
     const fit = () => {
       edit(null);
       scene.send("Fit", { index });
     };
     return [
       this.input,
-      button("Fit", fit, labelled(`Fit ${name} by least squares`)),
-      ...(index === 2 ? [button("×", () => scene.setCount(2), labelled(`Remove ${name}`))] : []),
+      button("Fit", fit, look(`Fit ${name} by least squares`)),
+      ...(index === 2 ? [button("×", () => scene.setCount(2), look(`Remove ${name}`))] : []),
     ];
   }
 
@@ -162,35 +157,25 @@ class Card {
   }
 }
 
-function meter(name, label, colour) {
-  const output = html("output", { "aria-label": label, "aria-live": "off" });
+function meter(model, distance, colour) {
+  const output = html("output", { "aria-label": `${distance} to ${model}`, "aria-live": "off" });
   const bar = html("div", { class: "bar" });
   const parts = [
-    html("span", { class: "name" }, name),
+    html("span", {}, ...typeset(distance)),
     output,
     html("div", { class: "track" }, bar),
   ];
-  return {
-    output,
-    bar,
-    node: html("div", { class: "meter", style: `--colour:${colour}` }, ...parts),
-  };
+  const node = html("div", { class: "meter", style: `--colour:${colour}` }, ...parts);
+  return { node, output, bar };
 }
 
-export class Notes {
-  node = html("div", { class: "notes" });
-
-  constructor(scene) {
-    this.scene = scene;
-  }
-
-  update() {
-    const { scene } = this;
-    const texts = [...signNotes(scene), ...verticalNotes(scene), ...scene.data.notes];
-    if (String(texts) === this.written) return;
-    this.written = String(texts);
-    this.node.replaceChildren(...texts.map((text) => html("p", {}, ...typeset(text))));
-  }
+export function notesView(scene) {
+  const node = html("div", { class: "notes" });
+  const write = whenChanged((texts) => {
+    node.replaceChildren(...texts.map((text) => html("p", {}, ...typeset(text))));
+  });
+  const update = () => write([...signNotes(scene), ...verticalNotes(scene), ...scene.data.notes]);
+  return { node, update };
 }
 
 /** d_Q under the paper's sign rule, if that reads differently from the d_Q on show. Else "". */

@@ -1,8 +1,8 @@
 // The points, each showing how much it adds to d_Q, or the Gaussian that stands in for them.
 
-import { html, theme } from "../shared/dom.js";
-import { dotRadius } from "../shared/dots.js";
-import { dot } from "../shared/hyperplanes.js";
+import { theme } from "../shared/dom.js";
+import { circle, dotRadius } from "../shared/dots.js";
+import { clamp, dot, plus, range } from "../shared/vectors.js";
 
 const DISCS_UP_TO = 400; // more points than this show their part by colour
 const LARGEST_DISC = 24;
@@ -15,22 +15,15 @@ const faded = (colour, strength) => `color-mix(in srgb, ${colour} ${100 * streng
 /** Dot sizes: a point's area grows with its weight. */
 export function radii({ rootWeights }) {
   const plain = Math.min(3.6, dotRadius(rootWeights.length));
-  return rootWeights.map((each) => plain * Math.min(2.5, Math.max(0.5, each)));
+  return rootWeights.map((each) => plain * clamp(each, 0.5, 2.5));
 }
 
-export function legend(scene) {
+export function aboutCloud(scene) {
   const pair = `${scene.data.models[0].name} and ${scene.data.models[scene.selected].name}`;
   if (scene.data.settings.gaussian)
     return "The ellipses mark one and two deviations of the Gaussian.";
   const mark = isSparse(scene) ? "The larger a point's disc" : "The stronger a point's colour";
   return `${mark}, the more ${pair} differ there.`;
-}
-
-/** Which colour is which class, if there are classes. */
-export function classKeys({ classNames, colours }) {
-  const key = (name, i) =>
-    html("span", {}, html("span", { style: `color:${colours.classes[i]}` }, " ● "), name);
-  return classNames ? [html("span", {}, ...classNames.map(key))] : [];
 }
 
 /** Paint `dots`, which are placed already, and their discs on `context`. */
@@ -51,17 +44,14 @@ export function paintCloud(scene, dots, context) {
   context.strokeStyle = faded(data.colours.d_q, 0.55);
   context.lineWidth = 1;
   sizes.forEach((size, i) => {
-    context.beginPath();
-    context.arc(dots.xs[i], dots.ys[i], (reach * size) / full, 0, 2 * Math.PI);
+    circle(context, dots.xs[i], dots.ys[i], (reach * size) / full);
     context.fill();
     context.stroke();
   });
   if (data.classes) return dots.paint(data.colours.classes, data.classes);
-  const haze = dots.depth?.map((depth) => Math.min(3, Math.max(0, Math.floor(2 - 2 * depth))));
-  dots.paint(
-    [0.9, 0.75, 0.55, 0.4].map((strength) => faded(text, strength)),
-    haze,
-  );
+  const shades = dots.depth?.map((depth) => clamp(Math.floor(2 - 2 * depth), 0, 3));
+  const haze = [0.9, 0.75, 0.55, 0.4].map((strength) => faded(text, strength));
+  dots.paint(haze, shades);
 }
 
 /** Turn gaps into sizes whose squares are the terms of d_Q², and return the largest. */
@@ -75,10 +65,8 @@ function weigh(gaps, rootWeights) {
 }
 
 function paintByColour({ classes, colours }, dots, sizes, full) {
-  const ramp = (colour) =>
-    Array.from({ length: LEVELS }, (_, level) => {
-      return `color-mix(in srgb, ${colour} ${Math.round((100 * level) / (LEVELS - 1))}%, #8885)`;
-    });
+  const strengths = range(LEVELS).map((level) => Math.round((100 * level) / (LEVELS - 1)));
+  const ramp = (colour) => strengths.map((each) => `color-mix(in srgb, ${colour} ${each}%, #8885)`);
   const shades = new Uint8Array(sizes.length);
   const perLevel = (1.5 * LEVELS) / full; // the largest are few, so the ramp tops out before them
   for (let i = 0; i < sizes.length; i++) shades[i] = Math.min(LEVELS - 1, sizes[i] * perLevel);
@@ -90,7 +78,7 @@ function paintByColour({ classes, colours }, dots, sizes, full) {
 export function paintGaussian(scene, context, toPixel) {
   const { mean, root } = scene.moments;
   const [x, y] = toPixel(mean);
-  const ends = root.map((row) => toPixel(mean.map((centre, j) => centre + row[j])));
+  const ends = root.map((row) => toPixel(plus(mean, row)));
   const [across, up] = [ends.map((end) => end[0] - x), ends.map((end) => end[1] - y)];
   const [xx, xy, yy] = [dot(across, across), dot(across, up), dot(up, up)];
   const split = Math.hypot((xx - yy) / 2, xy);

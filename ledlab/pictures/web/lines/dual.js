@@ -1,9 +1,10 @@
 // The slope–intercept plane, where each line is a dot and each distance has its ball.
 
-import { html, svg } from "../shared/dom.js";
-import { Plot } from "../shared/plot.js";
-import { deviations, gap } from "../shared/hyperplanes.js";
-import { dQ, handle, nudged, pathOf, put } from "./parts.js";
+import { html, put, set, svg } from "../shared/dom.js";
+import { deviations } from "../shared/hyperplanes.js";
+import { Plot, extent } from "../shared/plot.js";
+import { gap } from "../shared/vectors.js";
+import { key, nudged, pathOf } from "./parts.js";
 
 const STEPS = 300;
 
@@ -27,10 +28,7 @@ export class DualPlane {
         scene.select(index);
       };
       const move = (dx, dy) => this.#move(index, dx, dy);
-      const node = handle(scene, `Slope and intercept of ${name}`, colour, move, {
-        start,
-        kind: "solid",
-      });
+      const node = scene.handle(`Slope and intercept of ${name}`, colour, "solid", move, start);
       for (const end of ["lostpointercapture", "keyup", "blur"]) {
         node.addEventListener(end, () => {
           if (!this.#held) return;
@@ -42,21 +40,14 @@ export class DualPlane {
       return node;
     });
     this.plot.area.append(...this.dots);
-    this.words = html("span");
-    const key = (colour, name) => html("b", { class: "key", style: `--colour:${colour}` }, name);
+    [this.words, this.remark] = [html("span"), html("span")];
     const keys = [
-      key(colours.d_q, dQ()),
+      key(colours.d_q, "d_Q"),
       " or by ",
       key(colours.dual_euclidean, "dual-Euclidean"),
-      ".",
     ];
-    this.remark = html("span");
-    const caption = html("figcaption", {}, html("span", {}, this.words, ...keys, this.remark));
+    const caption = html("figcaption", {}, html("span", {}, this.words, ...keys, ".", this.remark));
     this.node = html("figure", { class: "dual" }, this.plot.node, caption);
-  }
-
-  frame() {
-    this.#homes = null;
   }
 
   /** Refit the axes only when the dots outgrow them or shrink to a speck, to keep them calm. */
@@ -67,10 +58,7 @@ export class DualPlane {
       range[0] >= home[0] && range[1] <= home[1] && range[1] - range[0] > 0.3 * (home[1] - home[0]);
     if (!wanted || this.#homes?.every((home, i) => fits(wanted.ranges[i], home)))
       return this.#draw();
-    this.#homes = wanted.ranges.map(([low, high]) => [
-      low - 0.2 * (high - low),
-      high + 0.2 * (high - low),
-    ]);
+    this.#homes = wanted.ranges.map((range) => extent(range, 0.2));
     const [x, y] = this.#homes;
     const units = scene.data.settings.standardised ? " (standardised)" : "";
     plot.show({ x, y, equal: wanted.equal, xLabel: `slope${units}`, yLabel: `intercept${units}` });
@@ -93,15 +81,11 @@ export class DualPlane {
     return { equal, ranges: centre.map((middle, i) => [middle - halves[i], middle + halves[i]]) };
   }
 
-  #pixel([slope, intercept]) {
-    return [this.plot.x(slope), this.plot.y(intercept)];
-  }
-
   #move(index, dx, dy) {
     const { scene, plot } = this;
     const plane = scene.planes[index];
-    const [x, y] = nudged(this.#pixel(scene.metric.coefficients(plane)), dx, dy, plot);
-    scene.movePlane(index, scene.metric.plane([plot.dataX(x), plot.dataY(y)], plane));
+    const pixel = nudged(plot.pixel(scene.metric.coefficients(plane)), dx, dy, plot);
+    scene.movePlane(index, scene.metric.plane(plot.place(pixel), plane));
   }
 
   #draw() {
@@ -110,14 +94,13 @@ export class DualPlane {
     const dots = scene.planes.map((plane) => scene.metric.coefficients(plane));
     dots.forEach((dot, index) => {
       this.dots[index].hidden = !dot;
-      if (dot) put(this.dots[index], this.#pixel(dot));
+      if (dot) put(this.dots[index], plot.pixel(dot));
     });
     const pair = [dots[0], dots[scene.selected]];
     const radius = pair.includes(null) ? 0 : gap(...pair);
-    const [cx, cy] = this.#pixel(dots[0] ?? [0, 0]);
+    const [cx, cy] = plot.pixel(dots[0] ?? [0, 0]);
     const [rx, ry] = [plot.xScale, plot.yScale].map((scale) => Math.min(radius * scale, 1e5));
-    for (const [name, value] of Object.entries({ cx, cy, rx, ry }))
-      this.circle.setAttribute(name, value);
+    set(this.circle, { cx, cy, rx, ry });
     this.ball.setAttribute("d", this.#outline());
     const [reference, compared] = [0, scene.selected].map((index) => scene.data.models[index].name);
     this.words.textContent = `Each dot is a line. Shaded: all lines as near to ${reference} as ${compared} is, by `;
@@ -138,7 +121,7 @@ export class DualPlane {
     for (let step = -1; step <= STEPS + 1; step++) {
       const x = (plot.width * step) / STEPS;
       const [above, middle, below] = [0, 0.5, 1].map((share) =>
-        squared(metric.plane([plot.dataX(x), plot.dataY(share * plot.height)], compared)),
+        squared(metric.plane(plot.place([x, share * plot.height]), compared)),
       );
       const [bend, tilt] = [(above + below) / 2 - middle, (below - above) / 2];
       const root = Math.sqrt(tilt * tilt - 4 * bend * (middle - limit));
@@ -148,9 +131,6 @@ export class DualPlane {
     }
     const loop = (run) =>
       `${pathOf([...run.map(([top]) => top), ...run.map(([, low]) => low).reverse()])}Z`;
-    return runs
-      .filter((run) => run.length)
-      .map(loop)
-      .join("");
+    return runs.flatMap((run) => (run.length ? loop(run) : [])).join("");
   }
 }

@@ -1,7 +1,7 @@
 // The canvas of the Lines and planes page. Dragging never waits for Python: it hears on release.
 
 import { html } from "../shared/dom.js";
-import { Cards, Notes } from "./cards.js";
+import { Cards, notesView } from "./cards.js";
 import { DualPlane } from "./dual.js";
 import { Scene } from "./scene.js";
 import { Slice } from "./slice.js";
@@ -10,25 +10,19 @@ import { Space } from "./space.js";
 export default function start(root, host) {
   const scene = new Scene(host);
   let built = null;
-  if (host.live) root.style.setProperty("--bar-height", "3.75rem");
 
   function build(data) {
     const pictures = [data.view === "planes" ? new Space(scene) : new Slice(scene)];
     if (scene.reference.length === 3 && !data.thresholds) pictures.push(new DualPlane(scene));
-    const [cards, notes] = [new Cards(scene), new Notes(scene)];
+    const [cards, notes] = [new Cards(scene), notesView(scene)];
     scene.views = [cards, ...pictures, notes, { update: () => host.watch?.(scene) }]; // for a task's check
-    const parts = [
-      cards.readout,
-      cards.node,
-      ...pictures.map((picture) => picture.node),
-      notes.node,
-    ];
+    const parts = [cards.readout, ...[cards, ...pictures, notes].map(({ node }) => node)];
     const grid = html("div", { class: `layout ${data.view} of-${pictures.length}` }, ...parts);
     const focused = root.getRootNode().activeElement?.getAttribute("aria-label");
     scene.building = true; // losing the focus now is not the user leaving a box
-    root.replaceChildren(html("div", { class: "frame" }, grid));
+    root.replaceChildren(grid);
     scene.building = false;
-    for (const picture of pictures) picture.frame();
+    pictures[0].frame?.();
     scene.redraw(true);
     if (scene.wantedCount === data.models.length) {
       scene.wantedCount = null;

@@ -1,28 +1,21 @@
 // A plane to drag in the box: three handles tilt it, and one in their middle carries it.
 
-import { svg } from "../shared/dom.js";
-import { dot, plus, scaled, valueAt } from "../shared/hyperplanes.js";
-import { handle, nudged, pathOf, put } from "./parts.js";
+import { put, svg } from "../shared/dom.js";
+import { valueAt } from "../shared/hyperplanes.js";
+import { between, dot, plus, scaled, sum, transposed } from "../shared/vectors.js";
+import { nudged, pathOf } from "./parts.js";
 
 const cross = (a, b) =>
   [0, 1, 2].map((j) => a[(j + 1) % 3] * b[(j + 2) % 3] - a[(j + 2) % 3] * b[(j + 1) % 3]);
 const unit = (vector) => scaled(vector, 1 / Math.hypot(...vector));
-const leastLike = (vector) =>
-  [0, 0, 0].with(
-    vector.findIndex((entry) => Math.abs(entry) < 0.6),
-    1,
-  );
-const middleOf = (points) =>
-  scaled(
-    points.reduce((sum, point) => plus(sum, point)),
-    1 / points.length,
-  );
+const middleOf = (points) => transposed(points).map((values) => sum(values) / points.length);
 
 /** Two unit vectors along a plane, right-handed with its normal; the first is square to `axis`. */
 function tangents(plane, axis) {
   const normal = unit(plane.slice(0, 3));
   const faceOn = Math.abs(dot(normal, axis)) > 0.99;
-  const first = unit(cross(faceOn ? leastLike(normal) : axis, normal));
+  const leastLike = normal.findIndex((entry) => Math.abs(entry) < 0.6);
+  const first = unit(cross(faceOn ? [0, 0, 0].with(leastLike, 1) : axis, normal));
   return [first, cross(normal, first)];
 }
 
@@ -31,8 +24,7 @@ function clipped(polygon, plane) {
   return polygon.flatMap((corner, i) => {
     const next = polygon[(i + 1) % polygon.length];
     const [here, there] = [valueAt(plane, corner), valueAt(plane, next)];
-    const crossing =
-      here < 0 === there < 0 ? [] : [plus(corner, plus(next, corner, -1), here / (here - there))];
+    const crossing = here < 0 === there < 0 ? [] : [between(corner, next, here / (here - there))];
     return here < 0 ? crossing : [corner, ...crossing];
   });
 }
@@ -47,33 +39,14 @@ export class Plane {
   constructor(scene, box, index, { overlay, area }) {
     Object.assign(this, { scene, box, index });
     const { name, colour } = scene.data.models[index];
-    [this.near, this.far, this.mesh, this.rim] = ["near", "far", "mesh", "rim"].map((kind) =>
-      svg("path", { class: kind }),
-    );
-    this.group = svg(
-      "g",
-      { class: "sheet", style: `--colour:${colour}` },
-      this.far,
-      this.near,
-      this.mesh,
-      this.rim,
-    );
+    const paths = ["far", "near", "mesh", "rim"].map((kind) => svg("path", { class: kind }));
+    [this.far, this.near, this.mesh, this.rim] = paths;
+    this.group = svg("g", { class: "sheet", style: `--colour:${colour}` }, ...paths);
     const start = () => scene.select(index);
-    const tilt = (which) =>
-      handle(
-        scene,
-        `Handle ${which + 1} of ${name}`,
-        colour,
-        (dx, dy) => this.#pull([which], dx, dy),
-        { start },
-      );
-    const carry = (dx, dy) => this.#pull([0, 1, 2], dx, dy);
-    this.handles = [
-      tilt(0),
-      tilt(1),
-      tilt(2),
-      handle(scene, `Move ${name}`, colour, carry, { start, kind: "solid" }),
-    ];
+    const handle = (label, kind, moved) =>
+      scene.handle(label, colour, kind, (dx, dy) => this.#pull(moved, dx, dy), start);
+    const tilting = [0, 1, 2].map((which) => handle(`Handle ${which + 1} of ${name}`, "", [which]));
+    this.handles = [...tilting, handle(`Move ${name}`, "solid", [0, 1, 2])];
     this.handles[3].append(name);
     overlay.append(this.group);
     area.append(...this.handles);
@@ -102,10 +75,10 @@ export class Plane {
       [on(-2, t), on(2, t)],
     ]);
     this.mesh.setAttribute("d", rules.map((rule) => outline(withinBox(rule))).join(""));
-    const aside = index > 0 && index !== scene.selected;
-    this.group.classList.toggle("aside", aside);
+    const isSpare = index > 0 && index !== scene.selected;
+    this.group.classList.toggle("spare", isSpare);
     [...this.#anchors, middleOf(this.#anchors)].forEach((anchor, which) => {
-      this.handles[which].hidden = aside && which < 3;
+      this.handles[which].hidden = isSpare && which < 3;
       put(this.handles[which], box.toPixel(anchor));
       this.handles[which].style.scale =
         (which < 3 ? 0.8 : 1) + 0.12 * Math.tanh(dot(box.eye, anchor));

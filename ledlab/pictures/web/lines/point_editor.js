@@ -1,22 +1,23 @@
 // Adding, moving, weighting and deleting points, and a close look at the chosen one.
 
-import { html, svg } from "../shared/dom.js";
+import { button, html, put, svg } from "../shared/dom.js";
 import { draggable } from "../shared/drag.js";
+import { valueAt } from "../shared/hyperplanes.js";
 import { formatNumber } from "../shared/ticks.js";
+import { plus } from "../shared/vectors.js";
 import { isSparse } from "./cloud.js";
-import { plus, valueAt } from "../shared/hyperplanes.js";
-import { button, handle, nudged, pathOf, put } from "./parts.js";
+import { nudged, pathOf } from "./parts.js";
 
 export class PointEditor {
   #chosen = -1;
   #status = html("span", { class: "status" });
-  #weight = html("input", { type: "number", min: 0, max: 1e12, step: "any" });
+  #weight = html("input", { class: "tool", type: "number", min: 0, max: 1e12, step: "any" });
   #feet = svg("g", { class: "feet" });
 
   constructor(scene, plot, footer) {
     Object.assign(this, { scene, plot });
     const move = (dx, dy) => this.#move(dx, dy);
-    this.knob = handle(scene, "The chosen point", scene.data.colours.d_q, move, { kind: "ring" });
+    this.knob = scene.handle("The chosen point", scene.data.colours.d_q, "ring", move);
     this.knob.addEventListener("keydown", ({ key }) => {
       if (key === "Delete" || key === "Backspace") this.#remove();
       if (key === "Enter") this.#chooseNext();
@@ -29,16 +30,10 @@ export class PointEditor {
     const hint = { title: "Or double-click where it should go" };
     this.add = button("Add a point", () => this.#add([plot.width / 2, plot.height / 3]), hint);
     const weight = html("label", {}, "Weight ", this.#weight);
-    this.details = html(
-      "span",
-      { class: "tools" },
-      weight,
-      button("Delete", () => this.#remove()),
-      this.#status,
-    );
-    const pick = button("Choose a point", () => this.#chooseNext(), {
-      title: "Or click one. Enter goes on to the next.",
-    });
+    const remove = button("Delete", () => this.#remove());
+    this.details = html("span", { class: "tools" }, weight, remove, this.#status);
+    const other = { title: "Or click one. Enter goes on to the next." };
+    const pick = button("Choose a point", () => this.#chooseNext(), other);
     footer.append(html("span", { class: "tools" }, this.add, pick), this.details);
   }
 
@@ -47,7 +42,7 @@ export class PointEditor {
     // In a dense cloud every press lands on a point, so there a press only chooses it.
     const start = (event) => {
       if (event.target !== plot.overlay) return false;
-      this.#choose(plot.dots.nearest(...plot.pointer(event)));
+      this.#choose(plot.dots.nearest(plot.pointer(event)));
       grabbed = false;
       return this.#chosen >= 0 && isSparse(this.scene) && event.pointerType === "mouse";
     };
@@ -78,18 +73,14 @@ export class PointEditor {
     if (i < 0) return;
     const { metric, reference, compared, data } = scene;
     const point = scene.columns.map((column) => column[i]);
-    const pixel = ([x, y]) => [plot.x(x), plot.y(y)];
-    put(this.knob, pixel(point));
+    put(this.knob, plot.pixel(point));
     const sides = [0, scene.selected].map((index) => {
       const unit = metric.unit(scene.planes[index]);
       const distance = valueAt(unit, point);
-      const foot = plus(
-        point,
-        metric.scale.map((scale, j) => unit[j] * scale * scale),
-        -distance,
-      );
+      const normal = metric.scale.map((scale, j) => unit[j] * scale * scale);
+      const foot = plus(point, normal, -distance);
       const style = `--colour:${data.models[index].colour}`;
-      this.#feet.append(svg("path", { d: pathOf([pixel(point), pixel(foot)]), style }));
+      this.#feet.append(svg("path", { d: pathOf([point, foot].map(plot.pixel)), style }));
       return `${formatNumber(distance, 3)} from ${data.models[index].name}`;
     });
     const term = scene.shares[i] * metric.gaps(reference, compared)[i] ** 2;
@@ -126,13 +117,14 @@ export class PointEditor {
   }
 
   /** A pixel in data units, to about a hundredth of a pixel, which keeps links short. */
-  #position([x, y]) {
+  #position(pixel) {
     const { plot } = this;
+    const [x, y] = plot.place(pixel);
     const tidy = (value, scale) => {
       const power = 10 ** Math.ceil(Math.log10(100 * scale));
       return Math.round(value * power) / power;
     };
-    return [tidy(plot.dataX(x), plot.xScale), tidy(plot.dataY(y), plot.yScale)];
+    return [tidy(x, plot.xScale), tidy(y, plot.yScale)];
   }
 
   #move(dx, dy) {
@@ -145,10 +137,8 @@ export class PointEditor {
     const { scene } = this;
     if (this.add.disabled) return;
     this.#chosen = scene.shares.length;
-    scene.added.push([
-      ...this.#position(pixel),
-      scene.data.weights ? scene.totalWeight / this.#chosen : 1,
-    ]);
+    const weight = scene.data.weights ? scene.totalWeight / this.#chosen : 1;
+    scene.added.push([...this.#position(pixel), weight]);
     scene.pointsChanged();
     scene.commit();
     this.knob.focus({ preventScroll: true });

@@ -1,7 +1,9 @@
 // What is on the canvas: the hyperplanes, the points and the user's edits to both.
 
 import { unpack } from "../shared/dots.js";
-import { Metric, momentsOf, plus } from "../shared/hyperplanes.js";
+import { handle } from "../shared/drag.js";
+import { Metric, momentsOf } from "../shared/hyperplanes.js";
+import { plus, sum } from "../shared/vectors.js";
 
 export class Scene {
   /** Each has `update(pointsMoved)`, which is called on every change. */
@@ -67,6 +69,13 @@ export class Scene {
     this.send("Count", { count });
   }
 
+  /** A knob that calls `move(dx, dy)` in pixels, and tells Python when it is let go. */
+  handle(label, colour, kind, move, start) {
+    const node = handle(label, kind, { start, move, end: () => this.commit() });
+    node.style.setProperty("--colour", colour);
+    return node;
+  }
+
   /** Tell Python where everything is. */
   commit() {
     const { planes, selected, removed, added, shift, normal, camera } = this;
@@ -81,10 +90,7 @@ export class Scene {
     const joined = (ofRow, place) => {
       const values = new Float64Array(this.keptRows.length + added.length);
       values.set(Float64Array.from(this.keptRows, ofRow));
-      values.set(
-        added.map((point) => point[place]),
-        this.keptRows.length,
-      );
+      for (const [i, point] of added.entries()) values[this.keptRows.length + i] = point[place];
       return values;
     };
     this.columns = base.map((column, j) => joined((row) => column[row] + (shift[j] ?? 0), j));
@@ -94,7 +100,7 @@ export class Scene {
       this.columns = [...powers, ys];
     }
     this.weights = joined((row) => this.baseWeights?.[row] ?? 1, 2);
-    this.totalWeight = this.weights.reduce((sum, weight) => sum + weight);
+    this.totalWeight = sum(this.weights);
     this.shares = this.weights.map((weight) => weight / this.totalWeight);
     this.rootWeights = this.shares.map((share) => Math.sqrt(share * this.shares.length)); // 1 if equal
     const edited = removed.size > 0 || added.length > 0 || shift.some(Boolean);

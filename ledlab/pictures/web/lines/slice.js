@@ -1,10 +1,9 @@
 // The 2-D picture: the points, with lines, curves or slices of hyperplanes to drag over them.
 
-import { html } from "../shared/dom.js";
-import { plus, scaled } from "../shared/hyperplanes.js";
+import { html, legend, put } from "../shared/dom.js";
 import { Plot, extent } from "../shared/plot.js";
-import { classKeys, legend, paintCloud, paintGaussian, radii } from "./cloud.js";
-import { handle } from "./parts.js";
+import { plus, scaled } from "../shared/vectors.js";
+import { aboutCloud, paintCloud, paintGaussian, radii } from "./cloud.js";
 import { PointEditor } from "./point_editor.js";
 import { Curve, Line, Threshold } from "./strokes.js";
 
@@ -15,7 +14,8 @@ export class Slice {
     const { data } = scene;
     this.scene = scene;
     this.plot = new Plot(() => this.update(true)).navigable();
-    const footer = html("figcaption", {}, this.caption, ...classKeys(data));
+    const classes = data.classNames ? legend(data.classNames, data.colours.classes) : "";
+    const footer = html("figcaption", {}, this.caption, classes);
     this.node = html("figure", { class: "main" }, this.plot.node, footer);
     const Straight = data.thresholds ? Threshold : Line;
     const Shape = data.degree > 1 ? Curve : Straight;
@@ -48,10 +48,10 @@ export class Slice {
     if (scene.data.settings.gaussian) {
       paintGaussian(scene, context, (point) => [plot.x(point[across]), plot.y(point[up])]);
     }
-    for (const part of this.parts) part.update(context);
+    for (const part of this.parts) part.update();
     const lost = scene.data.models.filter((_, i) => this.parts[i].lost).map(({ name }) => name);
     const whereabouts = `Outside the picture: ${lost.join(", ")}. Zoom out to look.`;
-    this.caption.textContent = lost.length ? whereabouts : legend(scene);
+    this.caption.textContent = lost.length ? whereabouts : aboutCloud(scene);
   }
 }
 
@@ -63,11 +63,9 @@ function originHandle(scene, plot) {
     scene.translate(scaled(inData(plot, dx, dy), -1));
     plot.pan(dx, dy);
   };
-  const node = handle(scene, "The origin", scene.data.colours.dual_euclidean, move, {
-    kind: "solid",
-  });
+  const node = scene.handle("The origin", scene.data.colours.dual_euclidean, "solid", move);
   plot.area.append(node);
-  return { update: () => plot.position(node, 0, 0) };
+  return { update: () => put(node, plot.pixel([0, 0])) };
 }
 
 /** The Gaussian is mean + z₁ r₁ + z₂ r₂; its handles sit at the mean and at mean + 2 rᵢ. */
@@ -78,15 +76,13 @@ function gaussianHandles(scene, plot) {
       scene.normal = rows().with(row, plus(rows()[row], inData(plot, dx, dy), row ? 0.5 : 1));
       scene.pointsChanged();
     };
-    return handle(scene, `${name} of the Gaussian`, scene.data.colours.d_q, move, {
-      kind: "square",
-    });
+    return scene.handle(`${name} of the Gaussian`, scene.data.colours.d_q, "square", move);
   });
   plot.area.append(...nodes);
   const update = () => {
     const [mean, ...root] = rows();
     const places = [mean, ...root.map((row) => plus(mean, row, 2))];
-    for (const [i, at] of places.entries()) plot.position(nodes[i], ...at);
+    for (const [i, at] of places.entries()) put(nodes[i], plot.pixel(at));
   };
   return { update };
 }

@@ -1,13 +1,13 @@
 // The 3-D picture: planes to drag over the points, in a box to orbit and zoom.
 
-import { html, svg, theme } from "../shared/dom.js";
-import { Dots, clearCanvas } from "../shared/dots.js";
+import { html, svg, theme, whenRestyled } from "../shared/dom.js";
+import { Dots, clearCanvas, strokeLine } from "../shared/dots.js";
 import { draggable } from "../shared/drag.js";
-import { dot, plus, scaled, valueAt } from "../shared/hyperplanes.js";
+import { valueAt } from "../shared/hyperplanes.js";
 import { addZoom, extent } from "../shared/plot.js";
 import { ticks } from "../shared/ticks.js";
-import { isSparse, legend, paintCloud, paintGaussian, radii } from "./cloud.js";
-import { clamp } from "./parts.js";
+import { clamp, dot, plus, scaled } from "../shared/vectors.js";
+import { aboutCloud, isSparse, paintCloud, paintGaussian, radii } from "./cloud.js";
 import { Plane } from "./plane.js";
 
 const HOME = [0.35, 0.3, 1];
@@ -45,10 +45,8 @@ export class Space {
       scene.camera = null;
       zoom(1);
     });
-    new ResizeObserver(() => this.update(true)).observe(this.area);
+    whenRestyled(this.area, () => this.update(true));
   }
-
-  frame() {}
 
   #turn(right, down, factor) {
     const [yaw, pitch, zoom] = this.scene.camera ?? HOME;
@@ -67,7 +65,7 @@ export class Space {
     if (scene.data.settings.gaussian)
       paintGaussian(scene, context, (p) => box.toPixel(box.fromData(p)));
     for (const plane of this.planes) plane.update();
-    this.caption.textContent = `${legend(scene)} Drag the background to turn the view.`;
+    this.caption.textContent = `${aboutCloud(scene)} Drag the background to turn the view.`;
   }
 
   #layOut(width, height) {
@@ -89,8 +87,7 @@ export class Space {
     scene.shares.forEach((_, i) => {
       const point = box.fromData(scene.columns.map((column) => column[i]));
       const shadow = point.with(2, -1);
-      box.trace(context, [point, shadow]);
-      context.stroke();
+      strokeLine(context, [point, shadow].map(box.toPixel));
       context.beginPath();
       context.ellipse(...box.toPixel(shadow), 4, 1 + 3 * Math.abs(box.eye[2]), 0, 0, 2 * Math.PI);
       context.fill();
@@ -163,12 +160,7 @@ class Box {
   /** The three far walls with their grids, and the labelled axes. */
   paint(context) {
     const { text, font } = theme(context.canvas);
-    Object.assign(context, {
-      strokeStyle: text,
-      fillStyle: text,
-      lineWidth: 1,
-      textBaseline: "middle",
-    });
+    Object.assign(context, { strokeStyle: text, fillStyle: text, textBaseline: "middle" });
     const far = this.eye.map((entry) => (entry > 0 ? -1 : 1));
     const marks = this.ranges.map((range, j) =>
       ticks(...range, this.pixels / 32).map(({ value, label }) => ({
@@ -184,28 +176,18 @@ class Box {
     context.globalAlpha = 1;
   }
 
-  trace(context, points) {
-    context.beginPath();
-    for (const point of points) context.lineTo(...this.toPixel(point));
-  }
-
   #paintWall(context, wall, far, marks) {
     const [first, second] = AXES.filter((axis) => axis !== wall);
     const on = (a, b) => far.with(first, a).with(second, b);
-    this.trace(context, [on(-1, -1), on(1, -1), on(1, 1), on(-1, 1), on(-1, -1)]);
+    const rim = [on(-1, -1), on(1, -1), on(1, 1), on(-1, 1), on(-1, -1)];
+    strokeLine(context, rim.map(this.toPixel), { globalAlpha: 0.25 });
     context.globalAlpha = [0.02, 0.04, 0.06][wall];
     context.fill();
-    context.globalAlpha = 0.25;
-    context.stroke();
-    context.globalAlpha = 0.09;
     const rules = [
       ...marks[first].map(({ at }) => [on(at, -1), on(at, 1)]),
       ...marks[second].map(({ at }) => [on(-1, at), on(1, at)]),
     ];
-    for (const rule of rules) {
-      this.trace(context, rule);
-      context.stroke();
-    }
+    for (const rule of rules) strokeLine(context, rule.map(this.toPixel), { globalAlpha: 0.09 });
   }
 
   #paintAxis(context, axis, edge, marks, font) {
@@ -214,10 +196,8 @@ class Box {
     const length = Math.hypot(dx, dy);
     if (length < 50) return; // seen end on
     const square = [-dy / length, dx / length];
-    const outward = scaled(
-      square,
-      Math.sign(dot(square, plus(at(0), this.toPixel([0, 0, 0]), -1))),
-    );
+    const fromCentre = plus(at(0), this.toPixel([0, 0, 0]), -1);
+    const outward = scaled(square, Math.sign(dot(square, fromCentre)));
     Object.assign(context, { font: `0.75rem ${font}`, textAlign: "center", globalAlpha: 0.7 });
     const widest = Math.max(0, ...marks.map(({ label }) => context.measureText(label).width));
     const room = (Math.abs(outward[0]) * widest) / 2 + 7;

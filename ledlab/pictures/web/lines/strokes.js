@@ -1,11 +1,12 @@
 // Lines and polynomials to drag over the points.
 
-import { pageScale, svg } from "../shared/dom.js";
+import { pageScale, put, set, svg } from "../shared/dom.js";
 import { draggable } from "../shared/drag.js";
-import { dot, gap, plus, scaled, valueAt, coefficients } from "../shared/hyperplanes.js";
+import { coefficients, valueAt } from "../shared/hyperplanes.js";
 import { extent } from "../shared/plot.js";
+import { between, clamp, dot, gap, plus, range, scaled } from "../shared/vectors.js";
 import { paperValue } from "./cards.js";
-import { handle, pathOf, put, nudged, clamp } from "./parts.js";
+import { nudged, pathOf } from "./parts.js";
 
 /** A subclass provides `slide(dx, dy)` for the body and `pull(which, dx, dy)` for its handles. */
 class Stroke {
@@ -23,9 +24,9 @@ class Stroke {
       move: (dx, dy) => this.slide(dx, dy),
       end: () => scene.commit(),
     });
-    this.handles = Array.from({ length: handleCount }, (_, which) => {
+    this.handles = range(handleCount).map((which) => {
       const move = (dx, dy) => this.pull(which, dx, dy);
-      return handle(scene, `Handle ${which + 1} of ${name}`, colour, move, { start });
+      return scene.handle(`Handle ${which + 1} of ${name}`, colour, "", move, start);
     });
     plot.overlay.append(this.group);
     plot.area.append(...this.handles);
@@ -45,7 +46,7 @@ class Stroke {
     for (const path of [this.grip, this.ink])
       path.setAttribute("d", pixels.length ? pathOf(pixels) : "");
     this.lost = !pixels.length;
-    this.group.classList.toggle("aside", !this.inPair);
+    this.group.classList.toggle("spare", !this.inPair);
     const crowded = this.scene.planes.length > 3 && !this.inPair;
     this.handles.forEach((node, which) => {
       node.hidden = crowded || !knobs[which];
@@ -71,11 +72,9 @@ export class Line extends Stroke {
   }
 
   update() {
-    const { plot } = this;
     const chord = this.#chord();
-    const inView = ([x, y]) => x >= 0 && x <= plot.width && y >= 0 && y <= plot.height;
-    const along = (share) => plus(chord[0], plus(chord[1], chord[0], -1), share);
-    if (this.#anchored !== String(this.plane) || !this.#knobs().every(inView)) {
+    const along = (share) => between(...chord, share);
+    if (this.#anchored !== String(this.plane) || !this.#knobs().every(this.plot.shows)) {
       const stagger = 0.06 * (this.index % 3); // so that handles of close lines do not overlap
       this.#anchor(chord.length ? [along(0.14 + stagger), along(0.74 + stagger)] : []);
     }
@@ -90,10 +89,8 @@ export class Line extends Stroke {
     const step = plane[across] * (dx / plot.xScale) - plane[up] * (dy / plot.yScale);
     const moved = plane.with(-1, plane.at(-1) - step);
     if (!this.#chord(moved).length) return;
-    this.#anchor(
-      this.#knobs().map((knob) => plus(knob, [dx, dy])),
-      moved,
-    );
+    const knobs = this.#knobs().map((knob) => plus(knob, [dx, dy]));
+    this.#anchor(knobs, moved);
     scene.movePlane(this.index, moved);
   }
 
@@ -104,21 +101,17 @@ export class Line extends Stroke {
     const free = nudged(knobs[which], dx, dy, this.plot);
     knobs[which] = free.map((value, i) => (Math.abs(value - pivot[i]) < 0.6 ? pivot[i] : value));
     if (gap(...knobs) < SHORTEST) return;
-    const plane = this.#through(...knobs.map((knob) => this.#toData(knob)));
+    const plane = this.#through(...knobs.map(this.plot.place));
     this.#anchor(knobs, plane);
     this.scene.movePlane(this.index, plane);
   }
 
-  #toData([x, y]) {
-    return [this.plot.dataX(x), this.plot.dataY(y)];
-  }
-
   #knobs() {
-    return this.#anchors.map(([x, y]) => [this.plot.x(x), this.plot.y(y)]);
+    return this.#anchors.map(this.plot.pixel);
   }
 
   #anchor(knobs, plane = this.plane) {
-    this.#anchors = knobs.map((knob) => this.#toData(knob));
+    this.#anchors = knobs.map(this.plot.place);
     this.#anchored = knobs.length ? String(plane) : null;
   }
 
@@ -131,16 +124,12 @@ export class Line extends Stroke {
   #through(first, second) {
     const { plane, scene } = this;
     const [across, up] = scene.data.axes;
-    const [old, turned] = [
-      [plane[across], plane[up]],
-      [first[1] - second[1], second[0] - first[0]],
-    ];
+    const old = [plane[across], plane[up]];
+    const turned = [first[1] - second[1], second[0] - first[0]];
     // The other slopes are ratios to the target's entry, so a regression must keep that entry.
     const keepsSlopes = plane.length > 3 && !scene.data.classes;
-    const [a, b] = scaled(
-      turned,
-      keepsSlopes ? old[1] / turned[1] : Math.hypot(...old) / Math.hypot(...turned),
-    );
+    const stretch = keepsSlopes ? old[1] / turned[1] : Math.hypot(...old) / Math.hypot(...turned);
+    const [a, b] = scaled(turned, stretch);
     const result = plane.with(across, a).with(up, b);
     return result.with(-1, -dot(result, this.#embedded(first)));
   }
@@ -154,13 +143,13 @@ export class Line extends Stroke {
       [width, height],
       [0, height],
     ];
-    const values = corners.map((corner) => valueAt(plane, this.#embedded(this.#toData(corner))));
+    const values = corners.map((corner) => valueAt(plane, this.#embedded(this.plot.place(corner))));
     const ends = [];
     corners.forEach((corner, i) => {
       const next = (i + 1) % 4;
       if (values[i] > 0 === values[next] > 0) return;
       const share = values[i] / (values[i] - values[next]);
-      ends[values[i] > 0 ? 1 : 0] = plus(corner, plus(corners[next], corner, -1), share);
+      ends[values[i] > 0 ? 1 : 0] = between(corner, corners[next], share);
     });
     return ends.length && gap(...ends) > 1 ? ends : [];
   }
@@ -190,13 +179,13 @@ export class Line extends Stroke {
       Math.min(3 * Math.abs(offset), ...others.map((other) => this.#pixelsTo(other, place))),
     );
     const [x, y] = places[room.findIndex((each) => each > Math.max(...room) - 1)] ?? places[0];
-    for (const [name, value] of Object.entries({ x, y })) this.label.setAttribute(name, value);
+    set(this.label, { x, y });
   }
 
   #pixelsTo(plane, pixel) {
     const [across, up] = this.scene.data.axes;
     const steepness = Math.hypot(plane[across] / this.plot.xScale, plane[up] / this.plot.yScale);
-    return Math.abs(valueAt(plane, this.#embedded(this.#toData(pixel)))) / steepness;
+    return Math.abs(valueAt(plane, this.#embedded(this.plot.place(pixel)))) / steepness;
   }
 }
 
@@ -231,9 +220,7 @@ export class Curve extends Stroke {
     const height = (x) =>
       terms.slice(0, -1).reduceRight((sum, a) => (sum + a) * x, 0) + terms.at(-1);
     const at = (x) => [plot.x(x), clamp(plot.y(height(x)), -1e4, 1e4)];
-    const pixels = Array.from({ length: 161 }, (_, step) =>
-      at(plot.dataX((plot.width * step) / 160)),
-    );
+    const pixels = range(161).map((step) => at(plot.place([(plot.width * step) / 160, 0])[0]));
     this.trace(pixels, this.nodes.map(at));
   }
 

@@ -16,8 +16,7 @@ async function render({ model, el }) {
   const [shared, main] = await Promise.all(paths.map((path) => import(urls[path])));
   const host = el.appendChild(document.createElement("div"));
   host.dataset.lmSuppressShortcuts = true; // or JupyterLab takes the arrow keys
-  const shadow = host.attachShadow({ mode: "open" });
-  shadow.appendChild(document.createElement("style")).textContent = model.get("styles");
+  const shadow = shared.styledShadow(host, model.get("styles"));
   const show = shared.openCanvas(name, main.default, shadow, (outbox) => model.send(outbox));
   const draw = () => show(JSON.parse(model.get("shown").data), model.get("shown").revision);
   // A canvas measures itself, which it cannot do before the notebook has laid it out.

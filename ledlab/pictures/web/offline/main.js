@@ -1,12 +1,10 @@
 // The frame of an offline file. "#3" in the address opens the third scene.
 
 import start from "../lessons/main.js";
-import { openCanvas } from "../shared/canvas.js";
-import { html } from "../shared/dom.js";
+import { openCanvas, styledShadow } from "../shared/canvas.js";
 
 const { style, data } = JSON.parse(document.querySelector("#content").textContent);
-const shadow = document.querySelector("#course").attachShadow({ mode: "open" });
-shadow.append(html("style", {}, style));
+const shadow = styledShadow(document.querySelector("#course"), style);
 
 function send(_, { number }) {
   data.first = number;

@@ -1,20 +1,14 @@
 // A map whose items glide from one step of learning to the next, with lines to one's neighbours.
 
-import { svg } from "../shared/dom.js";
+import { html, prefersStillness, svg } from "../shared/dom.js";
 import { extent } from "../shared/plot.js";
+import { between, transposed } from "../shared/vectors.js";
 
 const [WIDTH, HEIGHT, MARGIN] = [360, 310, 18];
 const GLIDE_MS = 500;
 
-export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
-
 function fitted(places) {
-  const ranges = [0, 1].map((axis) =>
-    extent(
-      places.map((place) => place[axis]),
-      0,
-    ),
-  );
+  const ranges = transposed(places).map((values) => extent(values, 0));
   const spans = ranges.map(([low, high]) => high - low);
   const scale = Math.min((WIDTH - 2 * MARGIN) / spans[0], (HEIGHT - 2 * MARGIN) / spans[1]);
   const middle = [WIDTH / 2, HEIGHT / 2];
@@ -24,23 +18,28 @@ function fitted(places) {
 }
 
 /**
- * `marks` holds each item's SVG shapes, drawn about the origin. `choose(item)` is called on a
- * click, and `point(item)` when the mouse comes to an item, or with null when it leaves.
- * Both act within `reach` of an item.
+ * `marks` holds each item's `name`, and its SVG `shapes` drawn about the origin. `choose(item)` is
+ * called on a click or from the `chooser`, and `point(item)` when the mouse comes to an item, or
+ * with null when it leaves. The pointer acts within `reach` of an item.
  */
 export function movingMap(marks, { choose, point = () => {}, reach = 12 }) {
-  const items = marks.map((shapes, item) => {
-    const node = svg(
-      "g",
-      { class: "item" },
-      svg("circle", { r: reach, fill: "transparent" }),
-      ...shapes,
-    );
-    node.addEventListener("click", () => choose(item));
-    node.addEventListener("pointerenter", (event) => event.pointerType === "mouse" && point(item));
-    node.addEventListener("pointerleave", () => point(null));
-    return node;
+  const items = marks.map(({ name, shapes }, item) => {
+    const events = {
+      onclick: () => choose(item),
+      onpointerenter: (event) => event.pointerType === "mouse" && point(item),
+      onpointerleave: () => point(null),
+    };
+    const target = svg("circle", { r: reach, fill: "transparent" });
+    return svg("g", { class: "item", ...events }, target, ...shapes, svg("title", {}, name));
   });
+  const chooser = html(
+    "select",
+    {
+      "aria-label": "Item whose neighbours are shown",
+      onchange: () => choose(chooser.selectedIndex),
+    },
+    ...marks.map(({ name }) => new Option(name)),
+  );
   const lines = svg("path", { stroke: "currentColor", "stroke-width": 1.5, fill: "none" });
   const frame = { class: "map", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img" };
   const node = svg("svg", { ...frame, "aria-label": "Map of the items" }, lines, ...items);
@@ -50,17 +49,16 @@ export function movingMap(marks, { choose, point = () => {}, reach = 12 }) {
     const to = fitted(places);
     const [from, began] = [shown ?? to, performance.now()];
     for (const [item, mark] of items.entries()) mark.classList.toggle("query", item === query);
+    chooser.selectedIndex = query;
     cancelAnimationFrame(glide);
     (function move() {
       const t = prefersStillness() ? 1 : Math.min(1, (performance.now() - began) / GLIDE_MS);
-      shown = to.map((end, i) =>
-        end.map((value, axis) => value + (1 - t) * (from[i][axis] - value)),
-      );
+      shown = to.map((end, i) => between(end, from[i], 1 - t));
       for (const [i, mark] of items.entries())
         mark.setAttribute("transform", `translate(${shown[i]})`);
       lines.setAttribute("d", neighbours.map((i) => `M${shown[query]}L${shown[i]}`).join(""));
       if (t < 1) glide = requestAnimationFrame(move);
     })();
   }
-  return { node, items, draw };
+  return { node, items, chooser, draw };
 }

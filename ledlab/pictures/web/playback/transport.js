@@ -1,19 +1,20 @@
 // Play, Step and a scrubber, for the recorded steps of a run.
 
-import { html } from "../shared/dom.js";
+import { animate, button, html } from "../shared/dom.js";
 
-/** `show(step)` draws a step, and `rest()` is called when the user or the run comes to a stop. */
-export function transport({ last, stepMs, show, rest = () => {} }) {
-  const slider = html("input", {
-    type: "range",
-    min: 0,
-    max: last,
-    value: 0,
-    "aria-label": "Step",
+/**
+ * `show(step)` draws a step, which lasts `stepMs(step)` when played. `rest()` is called when the
+ * user or the run comes to a stop. `names` are those of the Step button and of the scrubber.
+ */
+export function transport({ last, stepMs, show, rest = () => {}, names = ["Step", "Step"] }) {
+  const slider = html("input", { type: "range", max: last, value: 0, "aria-label": names[1] });
+  const play = button("Play", () => (halt ? stop() : start()), { class: "tool play" });
+  const next = button(names[0], () => {
+    go((slider.valueAsNumber + 1) % (last + 1));
+    stop();
   });
-  const [play, next] = [html("button", { class: "play" }, "Play"), html("button", {}, "Step")];
   const count = html("span", { class: "count" });
-  let timer = null;
+  let halt = null; // stops the animation, while there is one
 
   function go(step) {
     slider.value = step;
@@ -21,28 +22,26 @@ export function transport({ last, stepMs, show, rest = () => {} }) {
     show(step);
   }
   function pause() {
-    clearInterval(timer);
-    timer = null;
+    halt?.();
+    halt = null;
     play.textContent = "Play";
   }
   function stop() {
     pause();
-    if (play.isConnected) rest();
+    rest();
   }
   function start() {
     pause();
     if (slider.valueAsNumber === last) go(0);
     play.textContent = "Pause";
-    timer = setInterval(() => {
-      if (play.isConnected) go(slider.valueAsNumber + 1);
-      if (!play.isConnected || slider.valueAsNumber === last) stop();
-    }, stepMs);
+    let due = 0; // steps
+    halt = animate(play, (elapsed) => {
+      due += elapsed / stepMs(slider.valueAsNumber);
+      if (due >= 1) go(Math.min(slider.valueAsNumber + Math.floor(due), last));
+      due %= 1;
+      if (slider.valueAsNumber === last) stop();
+    });
   }
-  play.addEventListener("click", () => (timer ? stop() : start()));
-  next.addEventListener("click", () => {
-    go((slider.valueAsNumber + 1) % (last + 1));
-    stop();
-  });
   slider.addEventListener("input", () => {
     pause();
     go(slider.valueAsNumber);
@@ -50,5 +49,5 @@ export function transport({ last, stepMs, show, rest = () => {} }) {
   slider.addEventListener("change", stop);
   const scrubber = html("label", { class: "controls" }, count, slider);
   const node = html("div", { class: "controls transport" }, play, next, scrubber);
-  return { node, go, start, pause };
+  return { node, slider, go, start, pause };
 }

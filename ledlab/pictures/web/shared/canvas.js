@@ -21,12 +21,12 @@ const REPEATED = 8;
 export function openCanvas(name, start, parent, post) {
   const root = parent.appendChild(html("div", { class: "canvas-root" }));
   let outbox = [];
-  let shown = null;
+  let shown = null; // the revision
 
   function send(type, fields = {}) {
     // The clock keeps numbers rising when a page switch builds the canvas again.
     const number = Math.max(Date.now(), (outbox.at(-1)?.number ?? 0) + 1);
-    const message = { number, revision: shown.revision, type, fields: structuredClone(fields) };
+    const message = { number, revision: shown, type, fields: structuredClone(fields) };
     outbox = [...outbox, message].slice(-REPEATED);
     post?.(outbox);
   }
@@ -40,15 +40,19 @@ export function openCanvas(name, start, parent, post) {
   }
 
   const draw = start(root, { send, savePicture, live: Boolean(post) });
-  // Streamlit does not always say when the theme changes, but this element's colour then does.
-  const probe = parent.appendChild(html("i", { class: "theme-probe" }));
-  probe.ontransitionend = () => shown && draw(shown.data, false);
   return (data, revision = "") => {
-    const fresh = revision !== shown?.revision;
-    shown = { data, revision };
+    const fresh = revision !== shown;
+    shown = revision;
     caption.replaceChildren(...typeset(data.caption ?? ""));
     draw(data, fresh);
   };
+}
+
+/** A shadow root for a canvas, which keeps its `styles` apart from the page's. */
+export function styledShadow(holder, styles) {
+  const shadow = holder.attachShadow({ mode: "open" });
+  shadow.append(html("style", {}, styles));
+  return shadow;
 }
 
 /** `start` as a Streamlit component, which is called again whenever its data or the theme change. */

@@ -1,6 +1,7 @@
 // Many points on a canvas, fast enough to recolour on every pointer move.
 
 import { html, pageScale, rgbaOf } from "./dom.js";
+import { argmin, clamp, range } from "./vectors.js";
 
 const SMOOTH_UP_TO = 1500; // beyond this, a path a point is too slow
 
@@ -22,7 +23,7 @@ export function unpack({ origin, scale, offsets }) {
 }
 
 /** A dot size, in pixels, that suits a cloud of `count` points. */
-export const dotRadius = (count) => Math.max(1, Math.min(4.5, 40 / Math.sqrt(count)));
+export const dotRadius = (count) => clamp(40 / Math.sqrt(count), 1, 4.5);
 
 /** Size `canvas` to `width` × `height` CSS pixels, and return its cleared context. */
 export function clearCanvas(
@@ -41,12 +42,25 @@ export function clearCanvas(
   return context;
 }
 
+/** Begin a path that is a circle, for the caller to fill or stroke. */
+export function circle(context, x, y, radius) {
+  context.beginPath();
+  context.arc(x, y, radius, 0, 2 * Math.PI);
+}
+
+/** Stroke a line through `pixels`, after giving the context `style`. */
+export function strokeLine(context, pixels, style = {}) {
+  Object.assign(context, style).beginPath();
+  for (const [x, y] of pixels) context.lineTo(x, y);
+  context.stroke();
+}
+
 /** Any CSS colour as one ImageData pixel. */
 const pixelOf = (colour) => new Uint32Array(rgbaOf(colour).buffer)[0];
 
 /** `place` the dots when they or the view move; `paint` them as often as you like. */
 export class Dots {
-  node = html("canvas", { style: "position:absolute;inset:0;width:100%;height:100%" });
+  node = html("canvas", { class: "layer" });
 
   /**
    * `xs`, `ys`: pixels. `radius`: a number, or one a dot. Later dots cover earlier ones, unless
@@ -58,7 +72,7 @@ export class Dots {
     Object.assign(this, { width, height, xs, ys, radiusOf, depth });
     if (xs.length > SMOOTH_UP_TO && !resolution.forSaving) return this.#findOwners();
     this.owners = null;
-    this.order = Array.from(xs, (_, i) => i);
+    this.order = range(xs.length);
     if (depth) this.order.sort((i, j) => depth[i] - depth[j]);
   }
 
@@ -68,20 +82,14 @@ export class Dots {
     const context = clearCanvas(this.node, this.width, this.height);
     for (const i of this.order) {
       context.fillStyle = palette[shades ? shades[i] : 0];
-      context.beginPath();
-      context.arc(this.xs[i], this.ys[i], this.radiusOf(i), 0, 2 * Math.PI);
+      circle(context, this.xs[i], this.ys[i], this.radiusOf(i));
       context.fill();
     }
   }
 
-  /** The dot nearest to a pixel and within `reach` of it, or -1. */
-  nearest(x, y, reach = 12) {
-    let [best, least] = [-1, reach * reach];
-    for (let i = 0; i < this.xs.length; i++) {
-      const gap = (this.xs[i] - x) ** 2 + (this.ys[i] - y) ** 2;
-      if (gap <= least) [best, least] = [i, gap];
-    }
-    return best;
+  /** Among `rows`, the dot nearest to a pixel and within `reach` of it, or -1. */
+  nearest([x, y], reach = 12, rows = this.xs.keys()) {
+    return argmin(rows, (i) => (this.xs[i] - x) ** 2 + (this.ys[i] - y) ** 2, reach ** 2);
   }
 
   /** Which dot shows at each pixel. Painting is then one look-up a pixel. */

@@ -1,6 +1,14 @@
 // One way to move things, for mouse, touch and keyboard alike.
 
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+import { html, labelled } from "./dom.js";
+import { clamp } from "./vectors.js";
+
+export const ARROWS = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};
 
 /**
  * Call `move(dx, dy, event)` in screen pixels while `node` is dragged or its arrow keys are held
@@ -51,4 +59,22 @@ export function draggable(node, { start = () => true, move, end = () => {} }) {
       end(event);
     });
   }
+}
+
+/** A knob that is `draggable` with `gestures`. `kind` adds to its class. */
+export function handle(label, kind, gestures) {
+  const node = html("button", { class: `handle ${kind}`, ...labelled(label) });
+  draggable(node, gestures);
+  return node;
+}
+
+/** A pixel, kept `edge` pixels inside a picture, where it can be grabbed again. */
+export function inside([x, y], { width, height }, edge = 0) {
+  return [clamp(x, edge, width - edge), clamp(y, edge, height - edge)];
+}
+
+/** Where a pointer event is, in pixels from the top left corner of `node`. */
+export function pointerIn(node, event) {
+  const { left, top } = node.getBoundingClientRect();
+  return [event.clientX - left, event.clientY - top];
 }

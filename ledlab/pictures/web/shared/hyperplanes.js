@@ -1,10 +1,8 @@
 // The formulas of ledcore/geometry, repeated so that dragging needs no server.
 // A hyperplane is [n1, …, nd, c]. Tests hold the results equal to Python's.
 
-export const dot = (a, b) => b.reduce((sum, value, i) => sum + a[i] * value, 0);
-export const plus = (a, b, times = 1) => a.map((value, i) => value + times * b[i]);
-export const scaled = (a, times) => a.map((value) => value * times);
-export const gap = (a, b) => Math.hypot(...plus(a, b, -1));
+import { dot, gap, plus, scaled } from "./vectors.js";
+
 export const valueAt = (plane, point) => dot(plane, point) + plane.at(-1);
 export const deviations = ({ mean, root }) =>
   mean.map((_, j) => Math.hypot(...root.map((r) => r[j])));

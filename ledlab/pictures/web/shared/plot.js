@@ -1,11 +1,11 @@
 // The 2-D frame that the geometry canvases share: scales, axes, layers, pan and zoom.
 
-import { html, pageScale, svg } from "./dom.js";
+import { button, html, labelled, pageScale, svg, whenRestyled } from "./dom.js";
 import { Dots, clearCanvas } from "./dots.js";
-import { draggable } from "./drag.js";
+import { draggable, pointerIn } from "./drag.js";
 import { ticks } from "./ticks.js";
+import { clamp } from "./vectors.js";
 
-const FILL = "position:absolute;inset:0;width:100%;height:100%";
 const MARGIN = { top: 6, right: 8, bottom: 46 };
 
 /** `[low, high]` of some numbers, widened by `padding` of its length on each side. */
@@ -25,28 +25,24 @@ export function extent(values, padding = 0.08) {
  * with these layers from back to front, all in pixels from the area's top left corner:
  * `context()` (a free canvas), `dots`, `overlay` (SVG) and whatever you append, such as handles.
  *
- * `draw()` is called whenever the scales change: on `show`, resize, pan and zoom.
+ * `draw()` is called whenever the scales change: on `show`, resize, pan and zoom, and
+ * when the theme does.
  */
 export class Plot {
   dots = new Dots();
-  overlay = svg("svg", { style: FILL });
+  overlay = svg("svg", { class: "layer" });
   width = 0;
   height = 0;
-  #axes = svg("svg", {
-    style: `${FILL};font-size:0.75rem`,
-    "aria-hidden": "true",
-    fill: "currentColor",
-  });
-  #canvas = html("canvas", { style: FILL });
+  #axes = svg("svg", { class: "layer axes", "aria-hidden": true });
+  #canvas = html("canvas", { class: "layer" });
   #wanted = null;
   #textScale = 1;
 
   constructor(draw) {
     this.draw = draw;
-    const style = "position:absolute;overflow:clip";
-    this.area = html("div", { class: "area", style }, this.#canvas, this.dots.node, this.overlay);
+    this.area = html("div", { class: "area" }, this.#canvas, this.dots.node, this.overlay);
     this.node = html("div", { class: "plot" }, this.#axes, this.area);
-    new ResizeObserver(() => this.refresh()).observe(this.node);
+    whenRestyled(this.node, () => this.refresh());
   }
 
   /** Show at least the ranges `x` and `y`. With `equal`, a unit is as long on both axes. */
@@ -58,19 +54,11 @@ export class Plot {
   // Data to pixels, and back. `xRange` and `yRange` are the ranges really shown.
   x = (value) => (value - this.xRange[0]) * this.xScale;
   y = (value) => (this.yRange[1] - value) * this.yScale;
-  dataX = (pixel) => this.xRange[0] + pixel / this.xScale;
-  dataY = (pixel) => this.yRange[1] - pixel / this.yScale;
+  pixel = ([x, y]) => [this.x(x), this.y(y)];
+  place = ([x, y]) => [this.xRange[0] + x / this.xScale, this.yRange[1] - y / this.yScale];
 
-  /** Where a pointer event is, in the area's pixels. */
-  pointer(event) {
-    const { left, top } = this.area.getBoundingClientRect();
-    return [event.clientX - left, event.clientY - top];
-  }
-
-  /** Put an absolutely positioned element, such as a `.handle`, at a data position. */
-  position(node, x, y) {
-    Object.assign(node.style, { left: `${this.x(x)}px`, top: `${this.y(y)}px` });
-  }
+  shows = ([x, y]) => x >= 0 && x <= this.width && y >= 0 && y <= this.height;
+  pointer = (event) => pointerIn(this.area, event);
 
   /** The free canvas, cleared. */
   context() {
@@ -84,14 +72,15 @@ export class Plot {
   }
 
   pan(dx, dy) {
-    const x = [this.dataX(-dx), this.dataX(this.width - dx)];
-    this.#look(x, [this.dataY(this.height - dy), this.dataY(-dy)]);
+    const moved = (range, step) => range.map((end) => end + step);
+    this.#look(moved(this.xRange, -dx / this.xScale), moved(this.yRange, dy / this.yScale));
   }
 
   /** Magnify by `factor` around a pixel. */
-  zoom(factor, [px, py] = [this.width / 2, this.height / 2]) {
+  zoom(factor, pixel = [this.width / 2, this.height / 2]) {
     const around = (range, centre) => range.map((end) => centre + (end - centre) / factor);
-    const ranges = [around(this.xRange, this.dataX(px)), around(this.yRange, this.dataY(py))];
+    const [x, y] = this.place(pixel);
+    const ranges = [around(this.xRange, x), around(this.yRange, y)];
     const distinct = ([low, high]) => high - low > 1e-13 * Math.abs(low) && high - low < 1e150;
     if (ranges.every(distinct)) this.#look(...ranges);
   }
@@ -102,12 +91,24 @@ export class Plot {
       start: (event) => event.pointerType === "mouse" && event.target === this.overlay,
       move: (dx, dy) => this.pan(dx, dy),
     });
-    const zoom = (factor, event) => this.zoom(factor, event && this.pointer(event));
+    const zoom = (factor, pixel) => this.zoom(factor, pixel);
     addZoom(this.area, zoom, () => this.show(this.home), this.node); // beneath the axes
     return this;
   }
 
-  /** Lay out and draw again; call it when the theme may have changed. */
+  /** Call `action(event)` for a click on the background, but not for the end of a pan. */
+  onClick(action) {
+    let pressed = null;
+    this.overlay.addEventListener("pointerdown", (event) => (pressed = event));
+    // On the area, which holds the pointer during a pan.
+    this.area.addEventListener("pointerup", (event) => {
+      const from = pressed;
+      pressed = null;
+      if (from?.button === 0 && Math.hypot(event.x - from.x, event.y - from.y) <= 5) action(event);
+    });
+  }
+
+  /** Lay out and draw again. */
   refresh() {
     const { clientWidth, clientHeight } = this.node;
     if (!this.#wanted || clientWidth < 100 || clientHeight < 60) return;
@@ -145,6 +146,7 @@ export class Plot {
 
   #drawAxes(left) {
     const { width, height } = this;
+    const { xLabel, yLabel } = this.#wanted;
     const scale = this.#textScale;
     const rule = (value, d) =>
       svg("path", { d, stroke: "currentColor", opacity: value === 0 ? 0.35 : 0.07, fill: "none" });
@@ -165,10 +167,8 @@ export class Plot {
       parts.push(rule(tick.value, `M0,${y}H${width}`), label(-6, y + 4 * scale, "end", tick.label));
     }
     parts.push(
-      label(width / 2, height + 37 * scale, "middle", this.#wanted.xLabel, {}),
-      label(-height / 2, 12 * scale - left, "middle", this.#wanted.yLabel, {
-        transform: "rotate(-90)",
-      }),
+      label(width / 2, height + 37 * scale, "middle", xLabel, {}),
+      label(-height / 2, 12 * scale - left, "middle", yLabel, { transform: "rotate(-90)" }),
     );
     this.#axes.replaceChildren(
       svg("g", { transform: `translate(${left},${MARGIN.top})` }, ...parts),
@@ -178,24 +178,16 @@ export class Plot {
 
 /** Zoom buttons in the corner of `holder`, and Ctrl+wheel (also a trackpad's pinch) over `area`. */
 export function addZoom(area, zoom, home, holder = area) {
-  const button = (symbol, title, action) => {
-    const node = html("button", { type: "button", title, "aria-label": title }, symbol);
-    node.addEventListener("click", action);
-    return node;
-  };
-  holder.append(
-    html(
-      "div",
-      { class: "zoom" },
-      button("+", "Zoom in", () => zoom(1.4)),
-      button("−", "Zoom out", () => zoom(1 / 1.4)),
-      button("⌂", "Back to the first view", home),
-    ),
-  );
+  const buttons = [
+    button("+", () => zoom(1.4), labelled("Zoom in")),
+    button("−", () => zoom(1 / 1.4), labelled("Zoom out")),
+    button("⌂", home, labelled("Back to the first view")),
+  ];
+  holder.append(html("div", { class: "zoom" }, ...buttons));
   const onWheel = (event) => {
     if (!event.ctrlKey && !event.metaKey) return; // a plain wheel scrolls the page
     event.preventDefault();
-    zoom(Math.exp(-Math.max(-30, Math.min(30, event.deltaY)) / 150), event);
+    zoom(Math.exp(-clamp(event.deltaY, -30, 30) / 150), pointerIn(area, event));
   };
   area.addEventListener("wheel", onWheel, { passive: false });
 }

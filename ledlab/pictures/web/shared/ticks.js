@@ -32,3 +32,5 @@ export function formatNumber(value, digits = 4) {
   const whole = size >= 10 ** digits - 0.5 && size < 1e12;
   return grouped(whole ? value.toFixed(0) : value.toPrecision(digits)).replaceAll("-", "−");
 }
+
+export const percent = (share, decimals = 0) => `${(100 * share).toFixed(decimals)}%`;

@@ -1,6 +1,6 @@
 // Topics as a list of buttons: each with its colour, its size as a bar, and what is typical of it.
 
-import { html } from "../shared/dom.js";
+import { button, html, whenChanged } from "../shared/dom.js";
 
 export default function start(root, { send, savePicture }) {
   savePicture(null);
@@ -13,27 +13,18 @@ export default function start(root, { send, savePicture }) {
   });
 
   function line({ name, colour, figure, bar, example, photos }) {
-    const node = html(
-      "button",
-      { type: "button", style: `--colour: ${colour}; --bar: ${100 * bar}%` },
+    const thumbnails = photos.map((src) => html("img", { src, alt: "" }));
+    const parts = [
       html("strong", { dir: "auto" }, name),
       html("span", {}, figure),
-      html(
-        "small",
-        { dir: "auto" },
-        ...photos.map((src) => html("img", { src, alt: "" })),
-        example,
-      ),
-    );
-    node.addEventListener("click", () => send("TopicOpened", { name }));
-    return node;
+      html("small", { class: "one-line", dir: "auto" }, ...thumbnails, example),
+    ];
+    const style = `--colour: ${colour}; --bar: ${100 * bar}%`;
+    return button(parts, () => send("TopicOpened", { name }), { class: "topic", style });
   }
 
-  let shown = "";
-  return (data) => {
-    if (shown === JSON.stringify(data)) return;
-    shown = JSON.stringify(data);
+  return whenChanged((data) => {
     list.style.setProperty("--beside", `${data.beside}px`);
     list.replaceChildren(...data.lines.map(line));
-  };
+  });
 }

@@ -2,13 +2,13 @@
 
 import { unpack } from "../shared/dots.js";
 import { roundStep } from "../shared/ticks.js";
+import { between, range, transposed } from "../shared/vectors.js";
 import { degrees } from "./globe.js";
 
 const FINEST_COAST = 4; // degrees across the view; any closer, so rough a coast would mislead
 const STEPS = 60; // points along each line of the graticule
 
-const between = (low, high, count) =>
-  Array.from({ length: count + 1 }, (_, i) => low + ((high - low) * i) / count);
+const spaced = (low, high, count) => range(count + 1).map((i) => low + ((high - low) * i) / count);
 
 export class Backdrop {
   constructor(globe, { points, starts }) {
@@ -51,7 +51,7 @@ export class Backdrop {
     let joined = false;
     for (const place of line) {
       const drawable = this.globe.isDrawable(place);
-      if (drawable) path[joined ? "lineTo" : "moveTo"](plot.x(place[0]), plot.y(place[1]));
+      if (drawable) path[joined ? "lineTo" : "moveTo"](...plot.pixel(place));
       joined = drawable;
     }
     return path;
@@ -59,27 +59,23 @@ export class Backdrop {
 
   *#graticule(plot) {
     const { globe } = this;
-    const [middle] = globe.fromMap([plot.dataX(plot.width / 2), plot.dataY(plot.height / 2)]);
-    const seen = between(...plot.xRange, 12).flatMap((x) =>
-      between(...plot.yRange, 12).map((y) => globe.fromMap([x, y])),
+    const [middle] = globe.fromMap(plot.place([plot.width / 2, plot.height / 2]));
+    const seen = spaced(...plot.xRange, 12).flatMap((x) =>
+      spaced(...plot.yRange, 12).map((y) => globe.fromMap([x, y])),
     );
     const turned = seen.map(([lon]) => middle + wrapped(lon - middle));
-    const range = (values, least, most) => {
+    const span = (values, least, most) => {
       const [low, high] = [Math.min(...values), Math.max(...values)];
       return [Math.max(least, low - (high - low) / 8), Math.min(most, high + (high - low) / 8)];
     };
-    const longitudes = range(turned, middle - 180, middle + 180);
-    const latitudes = range(
-      seen.map(([, lat]) => lat),
-      -90,
-      90,
-    );
+    const longitudes = span(turned, middle - 180, middle + 180);
+    const latitudes = span(transposed(seen)[1], -90, 90);
     for (const lon of roundValues(longitudes, plot.width / 90)) {
-      const line = between(...latitudes, STEPS).map((lat) => globe.toMap([lon, lat]));
+      const line = spaced(...latitudes, STEPS).map((lat) => globe.toMap([lon, lat]));
       yield { line, label: degrees(wrapped(lon), "EW"), along: "bottom" };
     }
     for (const lat of roundValues(latitudes, plot.height / 70)) {
-      const line = between(...longitudes, STEPS).map((lon) => globe.toMap([lon, lat]));
+      const line = spaced(...longitudes, STEPS).map((lon) => globe.toMap([lon, lat]));
       yield { line, label: degrees(lat, "NS"), along: "left" };
     }
   }
@@ -90,7 +86,7 @@ const wrapped = (longitude) => longitude - 360 * Math.round(longitude / 360);
 function roundValues([low, high], count) {
   const step = Math.min(30, roundStep(Math.max(high - low, 1e-5) / count));
   const first = Math.ceil(low / step);
-  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, i) => (first + i) * step);
+  return range(Math.floor(high / step) - first + 1).map((i) => (first + i) * step);
 }
 
 /** No real land covers as much of the map as half the globe does. */
@@ -104,12 +100,12 @@ function surroundsFarSide(shore, { radius }) {
 
 /** Write `label` where `line` first crosses the bottom or the left edge. */
 function labelAtEdge(context, plot, line, label, edge) {
-  const pixels = line.map(([x, y]) => [plot.x(x), plot.y(y)]);
+  const pixels = line.map(plot.pixel);
   const [axis, level] = edge === "left" ? [0, 3] : [1, plot.height - 4];
   const i = pixels.findIndex((at, j) => j && at[axis] < level !== pixels[j - 1][axis] < level);
   if (i < 0) return;
   const [from, to] = [pixels[i - 1], pixels[i]];
   const share = (level - from[axis]) / (to[axis] - from[axis]);
-  const [x, y] = from.map((value, k) => value + share * (to[k] - value));
+  const [x, y] = between(from, to, share);
   if (edge === "bottom" || y < plot.height - 20) context.fillText(label, x + 1, y);
 }

@@ -1,6 +1,7 @@
 // `trajectory_distance` from one track to all the others, quick enough for every pointer move.
 
 import { unpack } from "../shared/dots.js";
+import { argmin, sum } from "../shared/vectors.js";
 
 /** Tracks as Python has cut them: leg l of track t is polyline number t × legs + l. */
 export class TrackSet {
@@ -26,8 +27,8 @@ export class TrackSet {
   /** The track that passes nearest to a place and within `reach` of it, or -1. */
   trackNear(place, reach) {
     const { far } = this.#findFeet(place);
-    const leg = far.reduce((best, value, i) => (value < far[best] ? i : best), 0);
-    return far[leg] <= reach ? Math.floor(leg / this.legs) : -1;
+    const leg = argmin(far.keys(), (i) => far[i], reach);
+    return Math.floor(leg / this.legs);
   }
 
   distances(query, landmarks, { form, reach }) {
@@ -45,11 +46,11 @@ export class TrackSet {
             : (felt[leg] - felt[other]) ** 2;
       }
     }
-    return sums.map((sum) => Math.sqrt(sum / (legs * landmarks.length)));
+    return sums.map((total) => Math.sqrt(total / (legs * landmarks.length)));
   }
 
   #directed(query, landmarks) {
-    const mean = (term) => landmarks.reduce((sum, at) => sum + term(at), 0) / landmarks.length;
+    const mean = (term) => sum(landmarks.map(term)) / landmarks.length;
     const [mx, my] = [mean(([x]) => x), mean(([, y]) => y)];
     const [xx, yy] = [mean(([x]) => (x - mx) ** 2), mean(([, y]) => (y - my) ** 2)];
     const xy = mean(([x, y]) => (x - mx) * (y - my));
@@ -62,7 +63,7 @@ export class TrackSet {
       const atMean = a * mx + b * my + c[line] - c[other];
       sums[Math.floor(line / each)] += atMean ** 2 + a * a * xx + 2 * a * b * xy + b * b * yy;
     }
-    return sums.map((sum) => Math.sqrt(Math.max(sum, 0) / each));
+    return sums.map((total) => Math.sqrt(Math.max(total, 0) / each));
   }
 
   #findFeet([qx, qy]) {

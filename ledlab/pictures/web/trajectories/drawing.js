@@ -1,33 +1,32 @@
 // Tracks on the map: all of them on the canvas, and the few that matter in SVG above it.
 
 import { pageScale, svg } from "../shared/dom.js";
+import { circle, strokeLine } from "../shared/dots.js";
 
 const MOST_SIGHT_LINES = 24; // beyond this, only the active landmark's are drawn
 
-/** Call `visit(x, y)` along a track, in pixels, passing over steps too short to see. */
-function trace(plot, tracks, track, visit) {
+/** A track in pixels, passing over steps too short to see. */
+export function pixelsOf(plot, tracks, track) {
   const [first, end] = tracks.span(track);
-  let [lastX, lastY] = [Infinity, Infinity];
+  const pixels = [];
+  let last = [Infinity, Infinity];
   for (let i = first; i < end; i++) {
-    const [x, y] = [plot.x(tracks.xs[i]), plot.y(tracks.ys[i])];
-    if (Math.abs(x - lastX) + Math.abs(y - lastY) < 1.5) continue;
-    visit(x, y);
-    [lastX, lastY] = [x, y];
+    const pixel = [plot.x(tracks.xs[i]), plot.y(tracks.ys[i])];
+    if (Math.abs(pixel[0] - last[0]) + Math.abs(pixel[1] - last[1]) < 1.5) continue;
+    pixels.push(pixel);
+    last = pixel;
   }
+  return pixels;
 }
 
 export function drawAllTracks(context, plot, tracks, colourOf, coloured) {
   context.globalAlpha = Math.min(0.7, (coloured ? 280 : 150) / tracks.count);
   context.lineWidth = 1;
   for (let track = 0; track < tracks.count; track++) {
-    let [count, x0, y0] = [0, 0, 0];
-    context.strokeStyle = colourOf(track);
-    context.beginPath();
-    trace(plot, tracks, track, (x, y) => {
-      context.lineTo(x, y);
-      if (!count++) [x0, y0] = [x, y];
-    });
-    if (count === 1) context.arc(x0, y0, 2, 0, 2 * Math.PI);
+    const pixels = pixelsOf(plot, tracks, track);
+    strokeLine(context, pixels, { strokeStyle: colourOf(track) });
+    if (pixels.length > 1) continue;
+    circle(context, ...pixels[0], 2);
     context.stroke();
   }
 }
@@ -35,8 +34,7 @@ export function drawAllTracks(context, plot, tracks, colourOf, coloured) {
 /** One track with a halo, a dot at its start and an arrowhead at its end. */
 export function boldTrack(plot, tracks, track, { colour, width: usual, opacity = 1 }) {
   const width = usual * pageScale();
-  const points = [];
-  trace(plot, tracks, track, (x, y) => points.push([x, y]));
+  const points = pixelsOf(plot, tracks, track);
   const d = `M${points.join("L")}`;
   const [[x0, y0], [x, y]] = [points[0], points.at(-1)];
   const parts = [
@@ -60,7 +58,7 @@ export function sightLines(plot, tracks, track, landmarks, colour) {
   for (const point of landmarks.points.filter((_, i) => all || i === landmarks.active)) {
     const { x, y } = tracks.feet(point);
     for (let leg = track * tracks.legs; leg < (track + 1) * tracks.legs; leg++) {
-      lines.push(`M${plot.x(point[0])},${plot.y(point[1])}L${plot.x(x[leg])},${plot.y(y[leg])}`);
+      lines.push(`M${plot.pixel(point)}L${plot.pixel([x[leg], y[leg]])}`);
     }
   }
   return svg("path", { class: "sight", d: lines.join(""), stroke: colour });

@@ -1,8 +1,8 @@
 // The map projection of ledcore/geometry/trajectories/globe.py.
 
-const RADIANS = Math.PI / 180;
+import { dot, transposed } from "../shared/vectors.js";
 
-const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+const RADIANS = Math.PI / 180;
 
 function direction(longitude, latitude) {
   const [lon, lat] = [longitude * RADIANS, latitude * RADIANS];
@@ -32,12 +32,7 @@ export class Globe {
     const [angle, bearing] = [Math.min(Math.hypot(x, y) / this.radius, 3.1), Math.atan2(x, y)];
     const across = Math.sin(angle);
     const local = [across * Math.sin(bearing), across * Math.cos(bearing), Math.cos(angle)];
-    const [a, b, c] = [0, 1, 2].map((i) =>
-      dot(
-        local,
-        this.axes.map((axis) => axis[i]),
-      ),
-    );
+    const [a, b, c] = transposed(this.axes).map((column) => dot(local, column));
     return [Math.atan2(b, a), Math.atan2(c, Math.hypot(a, b))].map(
       (value) => Math.round((value / RADIANS) * 1e6) / 1e6,
     );

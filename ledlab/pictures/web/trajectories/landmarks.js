@@ -1,7 +1,8 @@
 // The landmarks' handles, and the buttons that add and delete them.
 
-import { html } from "../shared/dom.js";
-import { draggable } from "../shared/drag.js";
+import { button, html, put } from "../shared/dom.js";
+import { handle, inside } from "../shared/drag.js";
+import { plus } from "../shared/vectors.js";
 
 const CROWDED = 20; // with more landmarks than this, handles shrink
 
@@ -11,19 +12,17 @@ export class Landmarks {
   points = []; // on the map
   active = -1;
   #layer = html("div", { class: "landmarks" });
-  #add = html("button", { type: "button", "aria-pressed": false }, "Add landmark");
-  #delete = html("button", { type: "button" }, "Delete landmark");
+  #add = button("Add landmark", (event) => {
+    const byKeyboard = event.detail === 0;
+    if (byKeyboard) this.place([this.plot.width / 2, this.plot.height / 2]);
+    else this.placing = !this.placing;
+  });
+  #delete = button("Delete landmark", () => this.#remove(this.active));
   tools = html("div", { class: "tools" }, this.#add, this.#delete);
 
   constructor(plot, { moved, released }) {
     Object.assign(this, { plot, moved, released });
     plot.area.append(this.#layer);
-    this.#add.addEventListener("click", (event) => {
-      const byKeyboard = event.detail === 0;
-      if (byKeyboard) this.place([plot.width / 2, plot.height / 2]);
-      else this.placing = !this.placing;
-    });
-    this.#delete.addEventListener("click", () => this.#remove(this.active));
   }
 
   /** Whether the next click on the map places a landmark. */
@@ -43,55 +42,48 @@ export class Landmarks {
     this.#layer.replaceChildren(...places.map(() => this.#handle()));
   }
 
-  place([px, py]) {
+  place(pixel) {
     if (this.places.length >= this.most) return;
     this.placing = false;
     this.#layer.append(this.#handle());
-    this.#put(this.places.length, [this.plot.dataX(px), this.plot.dataY(py)]);
+    this.#put(this.places.length, pixel);
     this.#layer.lastChild.focus({ preventScroll: true });
     this.released();
   }
 
   draw() {
     this.#layer.classList.toggle("crowded", this.places.length > CROWDED);
-    [...this.#layer.children].forEach((handle, i) => {
-      this.plot.position(handle, ...this.points[i]);
-      handle.setAttribute("aria-label", `Landmark ${i + 1}`);
-      handle.title = this.projection.describe(this.places[i]);
-      handle.classList.toggle("active", i === this.active);
+    [...this.#layer.children].forEach((node, i) => {
+      put(node, this.plot.pixel(this.points[i]));
+      node.setAttribute("aria-label", `Landmark ${i + 1}`);
+      node.title = this.projection.describe(this.places[i]);
+      node.classList.toggle("active", i === this.active);
     });
     this.#add.disabled = this.places.length >= this.most;
     this.#delete.disabled = this.active < 0 || this.places.length < 2;
   }
 
   #handle() {
-    const handle = html("button", { type: "button", class: "handle" });
-    const index = () => [...this.#layer.children].indexOf(handle);
+    const index = () => [...this.#layer.children].indexOf(node);
     const activate = () => {
       this.active = index();
       this.moved();
     };
-    draggable(handle, {
-      start: activate,
-      move: (dx, dy) => {
-        const { plot } = this;
-        const [x, y] = this.points[index()];
-        const px = Math.min(Math.max(plot.x(x) + dx, 0), plot.width);
-        const py = Math.min(Math.max(plot.y(y) + dy, 0), plot.height);
-        this.#put(index(), [plot.dataX(px), plot.dataY(py)]);
-      },
-      end: () => this.released(),
-    });
-    handle.addEventListener("focus", activate);
-    handle.addEventListener("keydown", ({ key }) => {
+    const move = (dx, dy) => {
+      const pixel = plus(this.plot.pixel(this.points[index()]), [dx, dy]);
+      this.#put(index(), inside(pixel, this.plot));
+    };
+    const node = handle("Landmark", "", { start: activate, move, end: this.released });
+    node.addEventListener("focus", activate);
+    node.addEventListener("keydown", ({ key }) => {
       if (key === "Delete" || key === "Backspace") this.#remove(index());
     });
-    return handle;
+    return node;
   }
 
-  #put(index, point) {
+  #put(index, pixel) {
     // By way of the scene's rounded position, so that Python measures from the very same place.
-    this.places[index] = this.projection.fromMap(point);
+    this.places[index] = this.projection.fromMap(this.plot.place(pixel));
     this.points[index] = this.projection.toMap(this.places[index]);
     this.moved();
   }

@@ -4,7 +4,7 @@ import { html, theme } from "../shared/dom.js";
 import { Plot } from "../shared/plot.js";
 import { Backdrop } from "./backdrop.js";
 import { TrackSet, nearest } from "./distances.js";
-import { boldTrack, drawAllTracks, reachCircles, sightLines } from "./drawing.js";
+import { boldTrack, drawAllTracks, pixelsOf, reachCircles, sightLines } from "./drawing.js";
 import { Globe, PLANE } from "./globe.js";
 import { Landmarks } from "./landmarks.js";
 import { Ranking } from "./ranking.js";
@@ -16,7 +16,7 @@ class TrackMap {
   data = {};
   pointedAt = -1;
   plot = new Plot(() => this.draw()).navigable();
-  tip = html("div", { class: "tip" });
+  tip = html("div", { class: "tip one-line" });
   landmarks = new Landmarks(this.plot, {
     moved: () => this.rank(),
     released: () => this.send("Moved", { landmarks: this.landmarks.places }),
@@ -31,18 +31,8 @@ class TrackMap {
     const { plot } = this;
     plot.area.append(this.tip);
     const map = html("div", {}, this.landmarks.tools, plot.node);
-    root.append(html("div", { class: "frame" }, html("div", {}, map, this.ranking.node)));
-    this.listen(plot);
-  }
-
-  listen(plot) {
-    let pressed = null;
-    plot.overlay.addEventListener("pointerdown", (event) => (pressed = event));
-    // On the area, which holds the pointer while the map may be being panned.
-    plot.area.addEventListener("pointerup", (event) => {
-      const from = pressed;
-      pressed = null;
-      if (from?.button !== 0 || Math.hypot(event.x - from.x, event.y - from.y) > 5) return;
+    root.append(html("div", { class: "panels" }, map, this.ranking.node));
+    plot.onClick((event) => {
       if (this.landmarks.placing || event.shiftKey) this.landmarks.place(plot.pointer(event));
       else this.pick(this.trackAt(event));
     });
@@ -67,29 +57,24 @@ class TrackMap {
     if (fresh || newTracks || data.query !== last.query) this.query = data.query;
     this.ranking.showLegend(data.classes, data.palette);
     this.rank();
-    const looks = [data.shades, data.palette, theme(this.plot.node)];
+    const recoloured = !same([data.shades, data.palette], [last.shades, last.palette]);
     if (fresh) this.plot.show(data.view);
-    else if (newTracks || !same(looks, this.looks)) this.plot.refresh();
-    this.looks = looks;
+    else if (newTracks || recoloured) this.plot.refresh();
     if (data.rows[data.query] !== last.rows?.[last.query]) this.bringQueryIntoView();
   }
 
   /** The first view leaves out stray tracks, and one of them may be asked about by name. */
   bringQueryIntoView() {
-    const { plot, tracks } = this;
+    const { plot } = this;
     if (!plot.width) return;
-    const [first, end] = tracks.span(this.query);
-    for (let i = first; i < end; i++) {
-      const [x, y] = [plot.x(tracks.xs[i]), plot.y(tracks.ys[i])];
-      if (x >= 0 && x <= plot.width && y >= 0 && y <= plot.height) return;
-    }
-    plot.pan(plot.width / 2 - plot.x(tracks.xs[first]), plot.height / 2 - plot.y(tracks.ys[first]));
+    const pixels = pixelsOf(plot, this.tracks, this.query);
+    const [x, y] = pixels[0];
+    if (!pixels.some(plot.shows)) plot.pan(plot.width / 2 - x, plot.height / 2 - y);
   }
 
   trackAt(event) {
     const { plot } = this;
-    const [px, py] = plot.pointer(event);
-    return this.tracks.trackNear([plot.dataX(px), plot.dataY(py)], CLICK_REACH / plot.xScale);
+    return this.tracks.trackNear(plot.place(plot.pointer(event)), CLICK_REACH / plot.xScale);
   }
 
   pick(track) {

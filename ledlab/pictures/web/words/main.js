@@ -1,7 +1,8 @@
 // The pictures of the Words page: a table, markers, a walk, a neighbourhood and a dendrogram.
 
 import { chip } from "../shared/chip.js";
-import { html, svg } from "../shared/dom.js";
+import { html, svg, whenChanged } from "../shared/dom.js";
+import { between } from "../shared/vectors.js";
 
 const actionButton = (action, target, look, ...children) =>
   html("button", { "data-action": action, "data-target": target, ...look }, ...children);
@@ -17,6 +18,11 @@ function binButton(bin) {
     "value" in bin ? html("small", { "data-value": bin.value }, percent(bin.value)) : "";
   const kind = { class: isPicture(bin) ? "bin swatch" : "bin" };
   return actionButton("Look", bin.bin, kind, chip(bin), value);
+}
+
+function headedTable(headings, rows, caption = "") {
+  const head = html("tr", {}, ...headings.map((text) => html("th", { scope: "col" }, text)));
+  return html("table", {}, caption, html("thead", {}, head), html("tbody", {}, ...rows));
 }
 
 function table({ headings, rows, focus }) {
@@ -36,8 +42,7 @@ function table({ headings, rows, focus }) {
       html("td", {}, rows.length > 1 ? actionButton("Remove", head.bin, remove, "×") : ""),
     );
   };
-  const head = html("tr", {}, ...headings.map((text) => html("th", { scope: "col" }, text)));
-  return html("table", {}, html("thead", {}, head), html("tbody", {}, ...rows.map(line)));
+  return headedTable(headings, rows.map(line));
 }
 
 function markers({ classes, noun, splits }) {
@@ -56,12 +61,9 @@ function markers({ classes, noun, splits }) {
       html("td", {}, steady, beyondChance ? "" : html("small", {}, "may be chance")),
     );
   };
-  const card = ([label, found]) => {
-    const headings = [noun[0].toUpperCase() + noun.slice(1), "Share here, and elsewhere", "Steady"];
-    const head = html("tr", {}, ...headings.map((text) => html("th", { scope: "col" }, text)));
-    const body = html("tbody", {}, ...found.map(line));
-    return html("table", {}, html("caption", {}, label), html("thead", {}, head), body);
-  };
+  const headings = [noun[0].toUpperCase() + noun.slice(1), "Share here, and elsewhere", "Steady"];
+  const card = ([label, found]) =>
+    headedTable(headings, found.map(line), html("caption", {}, label));
   return html("div", { class: "markers" }, ...classes.map(card));
 }
 
@@ -89,7 +91,7 @@ function neighbourhood({ centre, neighbours, among, outgoing }) {
   const largest = Math.max(...neighbours.map(({ value }) => value));
   const arrows = neighbours.flatMap(({ value }, index) => {
     const [from, to] = outgoing ? [[50, 50], places[index]] : [places[index], [50, 50]];
-    const middle = from.map((start, axis) => (start + to[axis]) / 2);
+    const middle = between(from, to, 0.5);
     const style = `stroke-width:${1 + (4 * value) / largest}`;
     return [
       link(middle, to, { class: "step", style }),
@@ -165,15 +167,12 @@ export default function start(root, { send }) {
     const { action, target } = event.target.closest("[data-action]")?.dataset ?? {};
     if (action) send(action, { target: Number(target) });
   };
-  let drawn;
-  return (data) => {
-    if (JSON.stringify(data) === drawn) return;
-    drawn = JSON.stringify(data);
+  return whenChanged((data) => {
     const focused = root.querySelector(":focus")?.dataset.target;
     root.style.setProperty("--colour", data.colour);
     root.replaceChildren(VIEWS[data.view](data));
     if (focused === undefined) return;
     // A keyboard user keeps their place, although the button they pressed is gone.
     (root.querySelector(`[data-target="${focused}"]`) ?? root.querySelector("button"))?.focus();
-  };
+  });
 }

@@ -1,14 +1,14 @@
 // The flow picture: which bin of one item turns into which of the other, and at what cost.
 
 import { chip } from "../../shared/chip.js";
-import { html, svg } from "../../shared/dom.js";
-import { formatNumber } from "../../shared/ticks.js";
+import { html, pointing, svg } from "../../shared/dom.js";
+import { formatNumber, percent } from "../../shared/ticks.js";
 
 const ROWS = { names: 30, photos: 48 }; // heights
 const WIDEST = 13;
 const MOST_LISTED = 3;
 
-const percent = (share) => `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;
+const portion = (share) => percent(share, share < 0.1 ? 1 : 0);
 
 /** Lines between named bins set the scale. Those of "the others" would dwarf them. */
 function flowsOf({ sides, moved, costs, randomCost }) {
@@ -22,7 +22,7 @@ function flowsOf({ sides, moved, costs, randomCost }) {
   const longest = Math.max(...costs.flat());
   for (const flow of flows) {
     flow.width = 1 + (WIDEST - 1) * Math.min(1, flow.amount / most);
-    flow.price = percent(flow.cost / randomCost);
+    flow.price = portion(flow.cost / randomCost);
     flow.relativeCost = flow.cost / longest;
   }
   return flows.sort((a, b) => b.cost - a.cost); // the cheapest are drawn last, on top
@@ -73,13 +73,10 @@ function build(data, rowHeight) {
 
   const ends = (side) =>
     side.map((end) => {
-      const amount = html("span", { class: "muted" }, percent(end.amount));
+      const amount = html("span", { class: "muted" }, portion(end.amount));
       const look = { class: end.rest ? "rest" : "", "data-part": end.part };
-      const node = html("button", look, chip(end.chip), amount);
-      for (const type of ["pointerenter", "focus"])
-        node.addEventListener(type, () => highlight(end));
-      for (const type of ["mouseleave", "blur"]) node.addEventListener(type, () => highlight());
-      return node;
+      const events = pointing(() => highlight(end), highlight);
+      return html("button", { ...look, ...events }, chip(end.chip), amount);
     });
 
   const more = data.moreShared ? `and ${data.moreShared.toLocaleString("en")} more` : "";

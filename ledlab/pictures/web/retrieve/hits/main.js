@@ -2,7 +2,7 @@
 // and its + and − make it a wanted or an unwanted example.
 
 import { chip } from "../../shared/chip.js";
-import { html, svg } from "../../shared/dom.js";
+import { html, labelled, svg, whenChanged } from "../../shared/dom.js";
 
 const CHANNELS = ["#e5484d", "#2fa866", "#3e8bf0"];
 
@@ -32,15 +32,14 @@ function preview(item) {
 
 function mark(isRight) {
   if (isRight === null) return "";
-  const [word, sign] = isRight ? ["right", "✓"] : ["wrong", "✗"];
-  return html("span", { class: `mark ${word}`, role: "img", "aria-label": word }, sign);
+  const [word, sign, kind] = isRight ? ["right", "✓", "good"] : ["wrong", "✗", "bad"];
+  return html("span", { class: `mark ${kind}`, role: "img", "aria-label": word }, sign);
 }
 
 const breakable = (name) => name.split(/(?<=_)/).flatMap((part) => [part, html("wbr")]);
 
 function markButton(row, wanted, sign, label) {
-  const attributes = { "data-mark": wanted, "data-row": row, title: label, "aria-label": label };
-  return html("button", attributes, sign);
+  return html("button", { "data-mark": wanted, "data-row": row, ...labelled(label) }, sign);
 }
 
 function hitCard(hit, item, shortLabel) {
@@ -96,7 +95,7 @@ function feedbackPanel({ feedback: { examples, parts, more, less }, items, chose
     const part = row === null ? "" : html("b", { class: "part" }, signed(parts[row][index]));
     const face = card.image
       ? html("img", { src: card.image, alt: card.name })
-      : html("span", { class: "words" }, card.text || card.name);
+      : html("span", { class: "words one-line" }, card.text || card.name);
     const undo = own === null ? "" : markButton(own, null, "×", `Take back ${card.name}`);
     const look = { class: wanted ? "wanted" : "unwanted", title: card.text || card.name };
     return html("li", look, face, part, undo);
@@ -125,10 +124,7 @@ export default function start(root, { send }) {
     if (mark) send("Marked", { row: Number(row), wanted: JSON.parse(mark) });
     else if (row) send("Chosen", { row: Number(row) });
   };
-  let drawn;
-  return (data) => {
-    if (drawn === JSON.stringify(data)) return;
-    drawn = JSON.stringify(data);
+  return whenChanged((data) => {
     const buttons = () => [...root.querySelectorAll("button")];
     const focus = buttons().indexOf(root.querySelector(":focus"));
     const scrolls = [...root.querySelectorAll(".hits")].map((hits) => hits.scrollLeft);
@@ -143,5 +139,5 @@ export default function start(root, { send }) {
       hits.scrollLeft = scrolls[index] ?? 0;
     }
     buttons()[focus]?.focus({ preventScroll: true });
-  };
+  });
 }

@@ -1,191 +1,102 @@
 // Plays a run of the online sampler that Python has recorded.
 
-import { html, svg, theme, typeset } from "../../shared/dom.js";
-import { dotRadius, unpack } from "../../shared/dots.js";
+import { transport } from "../../playback/transport.js";
+import { figure, html, svg, theme, typeset } from "../../shared/dom.js";
+import { dotRadius, strokeLine, unpack } from "../../shared/dots.js";
 import { Plot, extent } from "../../shared/plot.js";
 import { formatNumber } from "../../shared/ticks.js";
 
 // Playing starts slowly enough to follow each point, and speeds up as the stream goes on.
-const framesPerSecond = (frame) => 4 + frame / 3;
+const stepMs = (frame) => 1000 / (4 + frame / 3);
 
-const figure = (name, text) => html("b", { "data-figure": name }, text);
 const whole = (count) => count.toLocaleString("en");
 
-class Player {
-  views = [new Stream(), new Estimates()];
-  #play = html("button", { type: "button", class: "play" }, "Play");
-  #step = html("button", { type: "button" }, "Next point");
-  #slider = html("input", { type: "range", min: 0, "aria-label": "Points seen" });
-  #texts = [html("div"), html("div")];
-  #request = null;
+/** How many of the points that are drawn have arrived. */
+const arrivals = ({ rows, seen, frame }) => rows.findLastIndex((row) => row < seen[frame]) + 1;
 
-  constructor(root, send) {
-    this.send = send;
-    const bar = html("div", { class: "bar no-save" }, this.#play, this.#step, this.#slider);
-    const panels = this.views.map((view, i) => html("section", {}, view.plot.node, this.#texts[i]));
-    root.append(html("div", { class: "frame" }, bar, html("div", { class: "panels" }, ...panels)));
-    this.#play.addEventListener("click", () => (this.#request ? this.#pause() : this.#start()));
-    this.#step.addEventListener("click", () => {
-      this.#go(this.#next());
-      this.#pause();
-    });
-    this.#slider.addEventListener("input", () => {
-      this.stop();
-      this.#go(this.#slider.valueAsNumber);
-    });
-    this.#slider.addEventListener("change", () => this.#pause());
-  }
-
-  load(data) {
-    this.stop();
-    Object.assign(this, { data, last: data.seen.length - 1 });
-    this.#slider.max = this.last;
-    for (const view of this.views) view.show(data, data.frame);
-    this.#go(data.frame);
-  }
-
-  stop() {
-    cancelAnimationFrame(this.#request);
-    this.#request = null;
-    this.#play.textContent = "Play";
-  }
-
-  #next() {
-    return this.frame === this.last ? 0 : this.frame + 1;
-  }
-
-  #start() {
-    let [position, before] = [this.#next(), null];
-    const tick = (now) => {
-      if (!this.#play.isConnected) return;
-      position += (framesPerSecond(position) * Math.min(now - (before ?? now), 200)) / 1000;
-      before = now;
-      const frame = Math.min(Math.floor(position), this.last);
-      if (frame !== this.frame) this.#go(frame);
-      if (frame === this.last) this.#pause();
-      else this.#request = requestAnimationFrame(tick);
-    };
-    this.#play.textContent = "Pause";
-    this.#request = requestAnimationFrame(tick);
-  }
-
-  #pause() {
-    this.stop();
-    this.send("Paused", { seen: this.data.seen[this.frame] });
-  }
-
-  #go(frame) {
-    this.frame = this.#slider.value = frame;
-    this.#slider.setAttribute("aria-valuetext", this.data.seen[frame]);
-    for (const view of this.views) view.draw(frame);
-    this.#texts[0].replaceChildren(...aboutStream(this.data, frame));
-    this.#texts[1].replaceChildren(...aboutEstimates(this.data, frame));
-  }
-}
-
-function aboutStream({ rows, chances, seen, colours }, frame) {
-  const arrived = countBelow(rows, seen[frame]);
+function aboutStream(data) {
+  const { rows, chances, colours } = data;
+  const [arrived, seen] = [arrivals(data), data.seen[data.frame]];
   const kept = figure("kept", whole(chances.slice(0, arrived).filter(Boolean).length));
   kept.style.color = colours.kept;
-  const chance = rows[arrived - 1] === seen[frame] - 1 ? chances[arrived - 1] : 0;
+  const chance = rows[arrived - 1] === seen - 1 ? chances[arrived - 1] : 0;
   const odds = `kept with chance ${formatNumber(chance, 2)}, so it counts ${formatNumber(1 / chance, 3)} times`;
   const fate = chance > 1 - 1e-9 ? "certain to be kept" : chance ? odds : "dropped";
   return [
-    html(
-      "p",
-      {},
-      "The first copy has kept ",
-      kept,
-      " of ",
-      figure("seen", whole(seen[frame])),
-      ".",
-    ),
+    html("p", {}, "The first copy has kept ", kept, " of ", figure("seen", whole(seen)), "."),
     html("p", { class: "aside" }, `The newest point was ${fate}.`),
   ];
 }
 
-function aboutEstimates({ median, exact }, frame) {
-  const [estimate, truth] = [median, exact].map((values) => formatNumber(values[frame]));
+function aboutEstimates(data) {
+  const now = (name) => figure(name, formatNumber(data[name][data.frame]));
   return [
-    html(
-      "p",
-      {},
-      "Median estimate ",
-      figure("median", estimate),
-      ...typeset(", exact d_Q "),
-      figure("exact", truth),
-      ".",
-    ),
+    html("p", {}, "Median estimate ", now("median"), ...typeset(", exact d_Q "), now("exact"), "."),
     html("p", { class: "aside" }, "Thin lines: the copies. Thick line: their median."),
   ];
 }
 
-export default function start(root, { send }) {
-  const player = new Player(root, send);
-  return (data, fresh) => {
-    if (fresh) player.load(data);
-    else for (const view of player.views) view.plot.refresh(); // the theme may be new
-  };
-}
-
-/** How many of the sorted `rows` are below `limit`. */
-const countBelow = (rows, limit) => rows.findLastIndex((row) => row < limit) + 1;
-
-class Stream {
-  plot = new Plot(() => this.draw(this.frame)).navigable();
-  #newest = svg("circle", { r: 10, class: "newest" });
-
-  show(data, frame) {
-    Object.assign(this, { data, frame, points: unpack(data.points) });
-    const [x, y] = this.points.map((column) => extent(column, 0.05));
-    this.plot.overlay.append(this.#newest);
-    this.plot.show({ x, y, xLabel: data.names[0], yLabel: data.names[1] });
-  }
-
-  draw(frame) {
-    this.frame = frame;
-    const { plot, points, data } = this;
-    if (!plot.width) return;
-    const arrived = countBelow(data.rows, data.seen[frame]);
+function streamPlot(data) {
+  const points = unpack(data.points);
+  const newest = svg("circle", { r: 10, class: "newest" });
+  const plot = new Plot(() => {
+    const arrived = arrivals(data);
     const [xs, ys] = points.map((column) => column.subarray(0, arrived));
     const shades = data.chances.slice(0, arrived).map((chance) => (chance ? 1 : 0));
     const small = Math.max(1.5, dotRadius(data.rows.length));
     const radius = shades.map((kept) => small + 1.2 * kept);
     plot.placeDots(xs, ys, { radius, depth: shades });
     plot.dots.paint([`${data.colours.dropped}88`, data.colours.kept], shades);
-    this.#newest.setAttribute("transform", `translate(${plot.x(xs.at(-1))},${plot.y(ys.at(-1))})`);
-  }
+    newest.setAttribute("transform", `translate(${plot.pixel([xs.at(-1), ys.at(-1)])})`);
+  }).navigable();
+  const [x, y] = points.map((column) => extent(column, 0.05));
+  plot.overlay.append(newest);
+  plot.show({ x, y, xLabel: data.names[0], yLabel: data.names[1] });
+  return plot;
 }
 
-class Estimates {
-  plot = new Plot(() => this.draw(this.frame));
-
-  show(data, frame) {
-    const error = (estimates) =>
-      Array.from(estimates, (d, i) => (data.exact[i] ? 100 * (d / data.exact[i] - 1) : 0));
-    Object.assign(this, {
-      data,
-      frame,
-      copies: unpack(data.copies).map(error),
-      median: error(data.median),
-    });
-    const reach = Math.max(1, ...extent(this.copies.flat()).map(Math.abs));
-    const labels = { xLabel: "points seen", yLabel: "error of the estimate (%)" };
-    this.plot.show({ x: [0, data.seen.at(-1)], y: [-reach, reach], ...labels });
-  }
-
-  draw(frame) {
-    this.frame = frame;
-    const { plot, data } = this;
-    if (!plot.width) return;
+function estimatesPlot(data) {
+  const errors = (estimates) =>
+    Array.from(estimates, (d, i) => (data.exact[i] ? 100 * (d / data.exact[i] - 1) : 0));
+  const [copies, median] = [unpack(data.copies).map(errors), errors(data.median)];
+  const plot = new Plot(() => {
     const context = plot.context();
-    const trace = (errors, strokeStyle, lineWidth, globalAlpha) => {
-      Object.assign(context, { strokeStyle, lineWidth, globalAlpha, lineJoin: "round" });
-      context.beginPath();
-      for (let i = 0; i <= frame; i++) context.lineTo(plot.x(data.seen[i]), plot.y(errors[i]));
-      context.stroke();
+    const xs = data.seen.slice(0, data.frame + 1).map(plot.x);
+    const trace = (ys, strokeStyle, lineWidth, globalAlpha) => {
+      const pixels = xs.map((x, i) => [x, plot.y(ys[i])]);
+      strokeLine(context, pixels, { strokeStyle, lineWidth, globalAlpha, lineJoin: "round" });
     };
-    for (const copy of this.copies) trace(copy, data.colours.kept, 1, 0.55);
-    trace(this.median, theme(plot.node).text, 2, 1);
+    for (const copy of copies) trace(copy, data.colours.kept, 1, 0.55);
+    trace(median, theme(plot.node).text, 2, 1);
+  });
+  const reach = Math.max(1, ...extent(copies.flat()).map(Math.abs));
+  const labels = { xLabel: "points seen", yLabel: "error of the estimate (%)" };
+  plot.show({ x: [0, data.seen.at(-1)], y: [-reach, reach], ...labels });
+  return plot;
+}
+
+/** `data.frame` is the frame on show. */
+function build(root, data, send) {
+  const views = [
+    { plot: streamPlot(data), about: aboutStream, text: html("div") },
+    { plot: estimatesPlot(data), about: aboutEstimates, text: html("div") },
+  ];
+  function show(frame) {
+    data.frame = frame;
+    player.slider.setAttribute("aria-valuetext", data.seen[frame]);
+    for (const { plot, about, text } of views) {
+      if (plot.width) plot.draw();
+      text.replaceChildren(...about(data));
+    }
   }
+  const rest = () => send("Paused", { seen: data.seen[data.frame] });
+  const names = ["Next point", "Points seen"];
+  const player = transport({ last: data.seen.length - 1, stepMs, show, rest, names });
+  const panels = views.map(({ plot, text }) => html("section", {}, plot.node, text));
+  root.replaceChildren(player.node, html("div", { class: "panels" }, ...panels));
+  player.go(data.frame);
+}
+
+export default function start(root, { send }) {
+  return (data, fresh) => fresh && build(root, { ...data }, send);
 }

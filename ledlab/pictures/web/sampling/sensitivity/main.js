@@ -1,7 +1,7 @@
 // The points coloured by sensitivity, with a ring around each that is in the sample.
 
 import { html } from "../../shared/dom.js";
-import { clearCanvas, dotRadius, unpack } from "../../shared/dots.js";
+import { circle, clearCanvas, dotRadius, unpack } from "../../shared/dots.js";
 import { Plot, extent } from "../../shared/plot.js";
 import { formatNumber } from "../../shared/ticks.js";
 
@@ -19,8 +19,8 @@ function ramp(stops) {
 class Picture {
   plot = new Plot(() => this.#draw()).navigable();
   #legend = html("div", { class: "legend" });
-  #rings = html("canvas", { class: "rings" });
-  #tip = html("div", { class: "tip" });
+  #rings = html("canvas", { class: "layer rings" });
+  #tip = html("div", { class: "tip one-line" });
 
   constructor(root) {
     const { area, overlay, node } = this.plot;
@@ -65,14 +65,13 @@ class Picture {
     const [xs, ys, weights] = this.sample;
     Object.assign(context, { strokeStyle: data.ring, lineWidth: xs.length > 300 ? 0.6 : 1.3 });
     weights.forEach((weight, i) => {
-      context.beginPath();
-      context.arc(plot.x(xs[i]), plot.y(ys[i]), small + 3 + 3 * Math.sqrt(weight), 0, 2 * Math.PI);
+      circle(context, plot.x(xs[i]), plot.y(ys[i]), small + 3 + 3 * Math.sqrt(weight));
       context.stroke();
     });
   }
 
   #point(event) {
-    const i = this.plot.dots.nearest(...this.plot.pointer(event));
+    const i = this.plot.dots.nearest(this.plot.pointer(event));
     if (i < 0) return this.#tip.replaceChildren();
     this.#tip.replaceChildren(
       `${this.data.ids[i]}: sensitivity ${formatNumber(this.sensitivities[i])}`,

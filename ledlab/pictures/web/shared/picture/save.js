@@ -1,6 +1,6 @@
 // The buttons that download a picture as SVG or PNG.
 
-import { html, theme } from "../dom.js";
+import { button, download, html, theme } from "../dom.js";
 import { resolution } from "../dots.js";
 import { snapshot } from "./snapshot.js";
 
@@ -13,17 +13,12 @@ const nextFrame = () => new Promise(requestAnimationFrame);
 export function saveButtons(picture, name, caption) {
   const row = html("div", { class: "save" }, caption, "Save picture:");
   for (const [format, encode] of Object.entries({ SVG: asSvg, PNG: asPng })) {
-    const label = `Save the picture as ${format}`;
-    const button = row.appendChild(html("button", { "aria-label": label }, format));
-    button.addEventListener("click", async () => {
+    const save = async () => {
       const file = await encode(await sharpSnapshot(picture(), theme(row).background, caption));
-      const link = {
-        href: URL.createObjectURL(file),
-        download: `${name.replace(/\W+|_/g, "-")}.${format.toLowerCase()}`,
-      };
-      html("a", link).click();
-      setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
-    });
+      download(file, `${name.replace(/\W+|_/g, "-")}.${format.toLowerCase()}`);
+    };
+    const label = `Save the picture as ${format}`;
+    row.append(button(format, save, { class: "link", "aria-label": label }));
   }
   return row;
 }

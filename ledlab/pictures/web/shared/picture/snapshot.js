@@ -1,6 +1,6 @@
 // What an element shows, as an SVG of plain shapes and text, which slide programs can read.
 
-import { html, rgbaOf, svg } from "../dom.js";
+import { html, rgbaOf, set, svg } from "../dom.js";
 
 const CONTROLS = ".tools, .controls, .zoom, .modebar-container, .no-save, select, style";
 const MARGIN = 12;
@@ -80,17 +80,14 @@ function copyDrawing(node) {
   if (style.display === "none") return [];
   const twin = node.cloneNode();
   for (const name of ["class", "style"]) twin.removeAttribute(name);
-  const settings = DRAWING.map((name) => [name, style.getPropertyValue(name)]);
-  for (const [name, opacity] of Object.entries(PAINTS)) {
-    const found = paint(name, style.getPropertyValue(name), style.getPropertyValue(opacity));
-    if (name !== "stop-color" || node.matches("stop")) settings.push(...Object.entries(found));
+  for (const name of DRAWING) twin.setAttribute(name, style.getPropertyValue(name));
+  for (const name of ["fill", "stroke", ...(node.matches("stop") ? ["stop-color"] : [])]) {
+    set(twin, paint(name, style.getPropertyValue(name), style.getPropertyValue(PAINTS[name])));
   }
-  for (const [name, value] of settings) twin.setAttribute(name, value);
   // Plotly cuts a legend off where its text ends in the page's font, and never needs to.
   if (node.matches(".scrollbox")) twin.removeAttribute("clip-path");
   if (node.matches("text") && !node.children.length)
-    for (const pair of Object.entries(fitted(node.getComputedTextLength())))
-      twin.setAttribute(...pair);
+    set(twin, fitted(node.getComputedTextLength()));
   twin.append(...[...node.childNodes].flatMap(copyDrawing));
   return [twin];
 }
