@@ -51,6 +51,11 @@ class Moments:
         """Each column's standard deviation."""
         return np.linalg.norm(self.root, axis=0)
 
+    def units(self, standardised: bool) -> tuple[Floats, Floats]:
+        """The origin and scale of the standardised columns, or else of the columns as they are."""
+        is_scaled = standardised & (self.deviations > 0)
+        return self.mean * standardised, np.where(is_scaled, self.deviations, 1)
+
     @cached_property
     def whitener(self) -> Floats:
         """A d × r matrix W such that (q − mean) W has unit covariance; the points span r axes."""

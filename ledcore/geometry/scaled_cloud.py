@@ -7,11 +7,7 @@ import numpy as np
 from ledcore.base.arrays import Floats, Ints
 from ledcore.geometry.cloud import PointCloud
 from ledcore.geometry.fitting.linear import fit_hyperplane
-from ledcore.geometry.hyperplanes import (
-    from_coefficients,
-    in_units,
-    to_coefficients,
-)
+from ledcore.geometry.hyperplanes import from_coefficients, in_units, to_coefficients
 from ledcore.geometry.moments import Moments
 
 
@@ -30,10 +26,8 @@ class ScaledCloud:
     @classmethod
     def of(cls, points: Floats, weights: Floats | None, *, standardised: bool) -> "ScaledCloud":
         moments = Moments.of(points, weights)
-        origin, scale = np.zeros_like(moments.mean), np.ones_like(moments.mean)
-        if standardised:
-            origin, scale = moments.mean, np.where(moments.deviations > 0, moments.deviations, 1)
-            points = (points - origin) / scale
+        origin, scale = moments.units(standardised)
+        points = (points - origin) / scale if standardised else points
         return cls(moments, origin, scale, PointCloud(points, weights))
 
     def gaussian(self) -> tuple[Floats, Floats]:
@@ -53,7 +47,7 @@ def sigma_points(mean: Floats, root: Floats) -> Floats:
 def starting_hyperplanes(moments: Moments) -> Floats:
     """Least squares, then two that lean visibly away from it: something to start dragging."""
     fitted = to_coefficients(fit_hyperplane(sigma_points(moments.mean, moments.root)))
-    spread = np.where(moments.deviations > 0, moments.deviations, 1)
+    _, spread = moments.units(standardised=True)
     leans = np.zeros((3, len(fitted)))
     leans[1:, 0] = np.copysign(spread[-1] / spread[0], fitted[0]) * np.array([0.6, -0.3])
     leans[:, -1] = np.array([0, 0.4, -0.7]) * spread[-1] - leans[:, 0] * moments.mean[0]

@@ -16,7 +16,6 @@ from ledlab.pictures.lines import compared_models, model_figures
 from ledlab.pictures.lines.compared_planes import ComparedPlanes
 from ledlab.pictures.lines.lines_picture import LinesCanvas
 from ledlab.pictures.lines.lines_scene import LinesScene, View
-from ledlab.pictures.points.fitted_models import HeldCategories
 from ledlab.pictures.points.point_selection import Selection
 from ledlab.pictures.scenes import LiveScene
 
@@ -66,19 +65,13 @@ class ModelsWidget(VBox):
         self._selection = replace(
             selection, chosen=(*selection.chosen[:-1], "" if task.y is None else target)
         )
-        self._axes = found.leading_predictors()[:2]
+        drawn = model_figures.PredictorSlice.of(self._selection, found)
+        self._axes = drawn.axes
+        self._curves = [_chart(drawn.figure(self._selection, found))] if drawn.axes else []
         pair = compared_models.telling_pair(found)
         self._choices = [Dropdown(options=found.names, value=name) for name in pair]
         for choice in self._choices:
             choice.observe(lambda _: self._draw(), "value")
-        self._curves = []
-        if self._axes:
-            can_predict = all(model.predictor for model in found.models.values())
-            has_boundaries = bool(found.classes) and len(self._axes) == 2 and can_predict
-            draw = model_figures.boundaries if has_boundaries else model_figures.curves
-            self._curves = [
-                _chart(draw(self._selection, found, self._axes, HeldCategories({}, {})))
-            ]
         super().__init__()
         self._draw()
 

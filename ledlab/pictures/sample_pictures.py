@@ -13,15 +13,16 @@ from ledcore.files.points import coefficient_columns
 from ledcore.geometry.fitting.linear import partial_dependence, partial_residuals
 from ledcore.geometry.hyperplanes import to_coefficients
 from ledcore.geometry.sampling.sensitivity import WeightedSample
-from ledcore.geometry.sampling.trials import REPEATS, CoresetTrial, StreamReplay
+from ledcore.geometry.sampling.trials import REPEATS, CoresetTrial, ErrorCurve, StreamReplay
 from ledlab.pictures.canvas import Event
-from ledlab.pictures.literal import in_plot
 from ledlab.pictures.packing import pack
 from ledlab.pictures.points.point_selection import Selection
+from ledlab.pictures.traces import lines, titled_axes
 
 MOST_DOTS = 20_000
 METHOD_NAMES = {"sensitivity": "Sensitivity", "uniform": "Uniform", "online": "Online"}
 METHOD_COLOURS = {"sensitivity": colours.PURPLE, "uniform": colours.RED, "online": colours.GREEN}
+QUANTILES = {"median error": 0.5, "best tenth": 0.1, "worst tenth": 0.9}
 _MOST_IN_SVG = 4000
 _SYMBOLS = {"sensitivity": "circle", "uniform": "square", "online": "diamond"}
 
@@ -40,10 +41,8 @@ def sensitivity_picture(
     selection: Selection, along: int, sensitivities: Floats, id_column: str
 ) -> SensitivityPicture:
     """Of a large cloud, a part and all the most sensitive points."""
-    points, rows = (
-        selection.points,
-        _shown_rows(len(sensitivities), np.argsort(-sensitivities)[:1000]),
-    )
+    points = selection.points
+    rows = _shown_rows(len(sensitivities), np.argsort(-sensitivities)[:1000])
     rows = rows[np.isfinite(sensitivities[rows])]
     values = np.column_stack([selection.values[rows][:, [along, -1]], sensitivities[rows]])
     if id_column:
@@ -59,6 +58,16 @@ def with_sample(
     rings = np.column_stack([sample.points[:, [along, -1]], sample.weights / sample.weights.max()])
     rings = rings[_shown_rows(len(rings))]
     return msgspec.structs.replace(picture, sample=pack(rings), caption=caption)
+
+
+def error_tables(curves: dict[str, ErrorCurve]) -> dict[str, pd.DataFrame]:
+    return {
+        method: pd.DataFrame(
+            {"method": METHOD_NAMES[method], "size": curve.sizes}
+            | {name: np.quantile(curve.errors, at, axis=1) for name, at in QUANTILES.items()}
+        )
+        for method, curve in curves.items()
+    }
 
 
 def error_figure(tables: dict[str, pd.DataFrame]) -> go.Figure:
@@ -97,35 +106,26 @@ def coreset_figure(selection: Selection, along: int, trial: CoresetTrial) -> go.
     mean = np.average(selection.values, axis=0, weights=selection.weights)
     flat = partial_residuals(selection.values, mean, to_coefficients(trial.full_fit), along)
     ends = np.array([flat[:, 0].min(), flat[:, 0].max()])
-    x_name, y_name = map(in_plot, _axis_names(selection, along))
+    x_name, y_name = _axis_names(selection, along)
+    figure = titled_axes(x_name, y_name + (", adjusted" if len(mean) > 2 else ""))
     xs, ys = flat[_shown_rows(len(flat))].T
     dots = {"color": colours.GREY, "size": 4 if len(flat) > 300 else 7, "opacity": 0.5}
     scatter = go.Scatter if len(flat) <= _MOST_IN_SVG else go.Scattergl
-    figure = go.Figure(
+    figure.add_trace(
         scatter(x=xs, y=ys, mode="markers", marker=dots, hoverinfo="skip", showlegend=False)
     )
 
     def add_lines(fits: Floats, name: str, colour: str, width: float, opacity: float) -> None:
         heights = partial_dependence(ends, mean, to_coefficients(fits), along)
-        figure.add_scatter(
-            x=[*ends, None] * len(fits),
-            y=[y for pair in heights for y in (*pair, None)],
-            name=name,
-            mode="lines",
-            line={"color": colour, "width": width},
-            opacity=opacity,
-            hoverinfo="skip",
-        )
+        segments = [np.column_stack([ends, pair]) for pair in heights]
+        figure.add_trace(lines(segments, colour, width, name, opacity=opacity, hoverinfo="skip"))
 
     for method, fits in reversed(trial.fits.items()):
         add_lines(fits, f"{METHOD_NAMES[method]} samples", METHOD_COLOURS[method], 1.2, 0.6)
     add_lines(trial.full_fit[None], "All points", colours.BLUE, 4, 1)
     low, high = flat[:, 1].min(), flat[:, 1].max()
     margin = (high - low) / 5 or 1
-    y_name += ", adjusted" if len(mean) > 2 else ""
-    figure.update_yaxes(title=y_name, range=[low - margin, high + margin])
-    figure.update_xaxes(title=x_name)
-    return figure
+    return figure.update_yaxes(range=[low - margin, high + margin])
 
 
 def coreset_table(selection: Selection, seed: int, trial: CoresetTrial) -> pd.DataFrame:

@@ -14,19 +14,17 @@ from ledlab.pictures.ensembles import ensemble_picture, refit_figures
 from ledlab.pictures.ensembles.ensemble_picture import Dragged
 from ledlab.pictures.ensembles.ensemble_scene import EnsembleScene
 from ledlab.pictures.ensembles.refits import Refits
-from ledlab.pictures.numbers import formatted
 from ledlab.pictures.points.fitted_models import EXTENSION
 from pages.ensembles.refit_controls import refit_controls
 from pages.state.remembering import remembered
 from pages.widgets import layout
 from pages.widgets.canvas_host import show_canvas
 from pages.widgets.charts import show_chart
-from pages.widgets.downloads import download_table
 from pages.widgets.jobs import run_job
 from pages.widgets.notices import input_errors
 from pages.widgets.point_link import PointLink
 from pages.widgets.point_picker import drawn_axis, pick_points, pick_table
-from pages.widgets.scene_controls import open_toolbar, reset_buttons, show_answer
+from pages.widgets.scene_controls import open_toolbar, reset_buttons, show_answer, show_table
 
 METHOD = r"""
 Two models $u$ and $v$ are as far apart as the points $Q$ find them:
@@ -67,18 +65,11 @@ def show_predictions(ensemble: PredictionEnsemble) -> str:
 
 
 def show_hyperplanes(ensemble: Ensemble) -> str:
-    queried, columns = (
-        ensemble_picture.with_query(scene, selection, ensemble, groups),
-        selection.columns,
-    )
-    picture, rank = remembered(
-        "ensembles/picture",
-        (grouped, along),
-        lambda: (
-            ensemble_picture.describe(selection, refits, ensemble, groups, along),
-            PointCloud(selection.values[:, :-1]).rank,
-        ),
-    )
+    queried = ensemble_picture.with_query(scene, selection, ensemble, groups)
+    columns, predictors = selection.columns, selection.values[:, :-1]
+    describe = partial(ensemble_picture.describe, selection, refits, ensemble, groups, along)
+    picture = remembered("ensembles/picture", (grouped, along), describe)
+    rank = remembered("ensembles/rank", selection.identity, lambda: PointCloud(predictors).rank)
 
     def dragged(to: Dragged) -> None:
         link.update(query=selection.recoded(to.query, to_scene=True), radius=to.radius)
@@ -110,14 +101,10 @@ def show_tables(*tables: pd.DataFrame) -> bool:
     tabs = layout.tabs("ensembles", {"groups": f"{groups.noun}s", "models": "All models"})
     for (name, tab), table in zip(tabs.items(), tables, strict=True):
         measured = [column for column in table.select_dtypes(float) if column != "share"]
+        formats = {"share": st.column_config.NumberColumn(format="percent")}
+        looks = {"column_config": formats, "height": 280 if len(table) > 7 else "auto"}
         with tab:
-            st.dataframe(
-                formatted(table, measured),
-                hide_index=True,
-                height=280 if len(table) > 7 else "auto",
-                column_config={"share": st.column_config.NumberColumn(format="percent")},
-            )
-            download_table(table, name, key=f"ensembles/{name}-file")
+            show_table(table, measured, name, key=f"ensembles/{name}-file", **looks)
     return bool(tabs["models"].open)
 
 

@@ -29,7 +29,7 @@ from pages.widgets.downloads import download_table
 from pages.widgets.jobs import run_job
 from pages.widgets.notices import input_errors
 from pages.widgets.point_link import PointLink
-from pages.widgets.scene_controls import segments, select_box, show_answer
+from pages.widgets.scene_controls import segments, select_box, show_answer, show_table
 
 USUAL: tuple[Model, ...] = ("least-squares", "logistic", "tree", "forest", "neighbors", "kernel")
 LISTED = 100
@@ -102,8 +102,7 @@ def show(link: PointLink[LinesScene], selection: Selection, tools: Any, place: A
     with st.expander("All the distances and scores"):
         show_matrix(found.names, found.distances, "predictions", caption)
         scores = found.scores.reset_index()
-        st.dataframe(formatted(scores, scores.columns[1:-1]), hide_index=True)
-        download_table(scores, "scores", key="models/scores")
+        show_table(scores, scores.columns[1:-1], "scores", key="models/scores")
     with st.expander("How it is computed"):
         st.markdown(fitted_models.EXTENSION)
     layout.show_code(models_script(scene.flexibility, selection, found, names, given, pair))
@@ -116,9 +115,7 @@ def _choose_models(link: PointLink[LinesScene], selection: Selection, task: FitT
     wanted = usual if link.scene.models is None else link.scene.models
     chosen = [model for model in offered if model in wanted]
     if offered:
-        box: dict[str, Any] = bound(link, "models", chosen) | {
-            "format_func": MODEL_NAMES.__getitem__
-        }
+        box: dict[str, Any] = bound(link, "models", chosen) | {"format_func": MODEL_NAMES.get}
         st.pills("Models", offered, selection_mode="multi", wrap=True, width=380, **box)
     box = bound(link, "flexibility") | {"help": fitted_models.FLEXIBILITY_TIP}
     segments("Flexibility", fitted_models.FLEXIBILITIES, **box)
@@ -137,39 +134,31 @@ def _pictures(
     caption: str,
 ) -> list[int]:
     """The curves or boundaries beside the map. Returns the predictors that they are drawn over."""
-    count, wanted = found.task.numbers.shape[1], link.scene.drawn_over or ()
-    leading = remembered("models/axes", found, found.leading_predictors)
-    coded = {*selection.points.indicators, *selection.points.classes}
-    usual = sorted(leading, key=lambda j: selection.columns[j] in coded)
-    axes = [axis for axis in dict.fromkeys([*wanted, *usual]) if axis < count][:2]
-    # Given predictions have no boundary, so they would not show.
-    has_boundaries = bool(found.classes) and len(axes) == 2 and not selection.predictions
-    drawn = axes[: 1 + has_boundaries]
-    held = fitted_models.HeldCategories.of(selection, drawn, link.scene.held)
+    scene, count = link.scene, found.task.numbers.shape[1]
+    shown = model_figures.PredictorSlice.of(selection, found, scene.drawn_over or (), scene.held)
 
     with tools.popover("Picture", icon=":material/show_chart:"):
         for side, label in enumerate(["Reference", "Compared with"]):
             st.selectbox(label, found.names, width=300, **_bind_side(link, "pair", pair, side))
         for side, label in enumerate(["Across", "Up"] if count > 1 else []):
             titles = dict(enumerate(selection.labels[:count]))
-            select_box(label, titles, 300, **_bind_side(link, "drawn_over", axes, side))
-        for column, category in held.categories.items():
+            select_box(label, titles, 300, **_bind_side(link, "drawn_over", shown.axes, side))
+        for column, category in shown.held.categories.items():
             box = _bind_entry(link, "held", column, category)
             st.selectbox(
                 f"Drawn for {in_markdown(column)}", selection.points.classes[column], **box
             )
 
     notes = []
-    if count > len(drawn) + len(held.codes):
+    if count > shown.drawn + len(shown.held.codes):
         notes.append("Other numbers are held at their medians.")
     if found.scores["cross-validated"].any() and len(selection.values) > TRAINING_ROWS:
         notes.append(f"Models that are not linear see {TRAINING_ROWS:,} random rows.")
     caption = " ".join([caption, *notes])
     left, right = st.columns([3, 2]) if count else [st.container()] * 2
     if count:
-        draw = model_figures.boundaries if has_boundaries else model_figures.curves
-        inputs = found, axes, held
-        figure = remembered("models/curves", inputs, partial(draw, selection, *inputs))
+        draw = partial(shown.figure, selection, found)
+        figure = remembered("models/curves", (found, shown), draw)
         with left:
             show_chart(figure, key="models/curves", height=350, caption=caption)
     with right:
@@ -180,7 +169,7 @@ def _pictures(
     if "RMSE" in found.scores:
         notes.insert(0, "RMSE is the typical error, and R² the share of variance explained.")
     st.caption(" ".join(["On the map, near models predict alike.", *notes]))
-    return axes
+    return shown.axes
 
 
 def _bind_side(link: PointLink[LinesScene], field: str, pair: Sequence[Any], side: int) -> Any:

@@ -1,5 +1,7 @@
 """The numbers under the canvas: distance matrices, pairs, coefficients and the kernel."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,35 +19,29 @@ from ledcore.geometry.scaled_cloud import disagreements, typical_distance
 from ledlab.pictures.lines.compared_planes import ComparedPlanes
 from ledlab.pictures.lines.lines_picture import LinesCanvas, settings_in_words
 from ledlab.pictures.lines.model_figures import distance_matrix
-from ledlab.pictures.numbers import format_number, formatted
+from ledlab.pictures.numbers import format_number
 from pages.state.announcements import announce
 from pages.widgets import layout
 from pages.widgets.charts import show_chart
 from pages.widgets.downloads import download_table
-from pages.widgets.scene_controls import kept_expander
-
-_TABS = ["Distances", "Pairs", "Edit coefficients", "Kernel"]
+from pages.widgets.scene_controls import kept_expander, show_table
 
 
 def show_numbers(canvas: LinesCanvas, comparison: ComparedPlanes) -> None:
     """Folded away at first, since the cards have the numbers and a chart is slow to load."""
+    views: dict[str, Callable[[ComparedPlanes], None]] = {
+        "Distances": show_matrices,
+        "Pairs": show_pairs,
+        "Edit coefficients": partial(edit_coefficients, canvas),
+        "Kernel": show_kernel,
+    }
     if not (fold := kept_expander("All the distances", "lines/all")).open:
         return
     with fold:
-        distances, pairs, coefficients, kernel = layout.tabs("lines", _TABS).values()
-    if distances.open:
-        with distances:
-            show_matrices(comparison)
-            download_points(comparison)
-    if pairs.open:
-        with pairs:
-            show_pairs(comparison)
-    if coefficients.open:
-        with coefficients:
-            edit_coefficients(canvas, comparison)
-    if kernel.open:
-        with kernel:
-            show_kernel(comparison)
+        for title, tab in layout.tabs("lines", list(views)).items():
+            if tab.open:
+                with tab:
+                    views[title](comparison)
 
 
 def _names(comparison: ComparedPlanes) -> list[str]:
@@ -63,6 +59,7 @@ def show_matrices(comparison: ComparedPlanes) -> None:
     for column, (kind, matrix) in zip(st.columns(2), matrices.items(), strict=True):
         with column:
             show_matrix(_names(comparison), matrix, kind, settings_in_words(comparison))
+    download_points(comparison)
 
 
 def show_matrix(names: list[str], matrix: Floats, kind: str, caption: str) -> None:
@@ -103,13 +100,8 @@ def show_pairs(comparison: ComparedPlanes) -> None:
         )
         for name, colour in bars
     }
-    st.dataframe(
-        formatted(table, table.columns[1:3]),
-        hide_index=True,
-        column_config=formats,
-        height=min(250, 38 + 35 * len(table)),
-    )
-    download_table(table, "pairs", key="lines/pairs")
+    looks = {"column_config": formats, "height": min(250, 38 + 35 * len(table))}
+    show_table(table, table.columns[1:3], "pairs", key="lines/pairs", **looks)
 
 
 def edit_coefficients(canvas: LinesCanvas, comparison: ComparedPlanes) -> None:
@@ -160,8 +152,7 @@ def show_kernel(comparison: ComparedPlanes) -> None:
         f"$\\exp(-d_Q^2/h^2)$, with $h$ = {bandwidth:g}, the median distance. A valid kernel: "
         'in Python, `cloud.kernel(models)` goes straight into `SVC(kernel="precomputed")`.'
     )
-    st.dataframe(formatted(table, table.columns[1:]), hide_index=True)
-    download_table(table, "kernel", key="lines/kernel")
+    show_table(table, table.columns[1:], "kernel", key="lines/kernel")
 
 
 def download_points(comparison: ComparedPlanes) -> None:

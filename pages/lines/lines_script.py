@@ -140,13 +140,8 @@ def models_script(
     def column_code(column: str) -> str:
         if selection.points.table.kind(column) != "text":
             return selection.column_code(column)
-        spellings = dict(
-            zip(
-                selection.points.text(column),
-                given_predictions(selection, task, column),
-                strict=True,
-            )
-        )
+        predicted = given_predictions(selection, task, column)
+        spellings = dict(zip(selection.points.text(column), predicted, strict=True))
         cells = selection.column_code(column, text=True)
         is_plain = all(cell == name for cell, name in spellings.items())
         return cells if is_plain else f"[{spellings}[cell] for cell in {cells}]"

@@ -36,14 +36,9 @@ def show(link: SceneLink[SamplingScene], selection: Selection, along: int, more:
         ids = _id_box(link, selection)
     with numbers:
         request = {**_goal(link, selection), "method": scene.method, "seed": scene.seed}
-    cloud = remembered(
-        "sampling/cloud",
-        selection.identity,
-        lambda: PointCloud(selection.values, selection.weights),
+    cloud, sensitivities = remembered(
+        "sampling/cloud", selection.identity, partial(_cloud, selection)
     )
-    sensitivities = remembered("sampling/sensitivities", selection.identity, cloud.sensitivities)
-    if selection.weights is not None:
-        sensitivities = np.where(selection.weights > 0, sensitivities, np.nan)  # not in the cloud
     sample, rival = remembered(
         "sampling/sample", (selection.identity, request), lambda: _draw(selection, request)
     )
@@ -74,6 +69,12 @@ print("by the other method:", other.error)
 sensitivities = ledcore.PointCloud(points, weights).sensitivities(){counted}
 print("most influential:", *sorted(sensitivities, reverse=True)[:5])
 """
+
+
+def _cloud(selection: Selection) -> tuple[PointCloud, Floats]:
+    """With each point's sensitivity: NaN for one of no weight, which is not in the cloud."""
+    cloud, weights = PointCloud(selection.values, selection.weights), selection.weights
+    return cloud, np.where(weights is None or weights > 0, cloud.sensitivities(), np.nan)
 
 
 def _goal(link: SceneLink[SamplingScene], selection: Selection) -> dict[str, Any]:
@@ -139,9 +140,5 @@ def _most_influential(selection: Selection, sensitivities: Floats, rank: int, id
         return table
 
     listed = remembered("sampling/influential", (selection.identity, ids), lambda: ranked(LISTED))
-    st.dataframe(
-        formatted(listed, listed.columns[1 + bool(ids) :][:1]),
-        hide_index=True,
-        height=248,
-    )
+    st.dataframe(formatted(listed, [listed.columns[1 + bool(ids)]]), hide_index=True, height=248)
     download_table(lambda: ranked(None), "sensitivities", key="sampling/sensitivities-file")

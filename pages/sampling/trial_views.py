@@ -1,17 +1,20 @@
 """Experiments with many samples: error against size, fits on them, and the online sampler."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
+from ledcore.base.memo import Result
 from ledcore.geometry.fitting import linear as fitting
 from ledcore.geometry.sampling.trials import REPEATS, coreset_trial, error_curves, replay_online
 from ledlab.pictures import sample_pictures
 from ledlab.pictures.numbers import format_number
 from ledlab.pictures.points.point_selection import Selection
-from ledlab.pictures.sample_pictures import METHOD_NAMES, Paused
+from ledlab.pictures.sample_pictures import METHOD_NAMES, QUANTILES, Paused
 from pages.sampling.sampling_scene import MOST_COPIES, SamplingScene, size_box
 from pages.state.controls import bound
 from pages.state.scene import SceneLink
@@ -22,26 +25,27 @@ from pages.widgets.jobs import run_job
 from pages.widgets.scene_controls import select_box
 
 _QUICK_VALUES = 20_000  # up to which even hundreds of samples are too little work to queue for
-_QUANTILES = {"median error": 0.5, "best tenth": 0.1, "worst tenth": 0.9}
+
+
+def _trial(
+    title: str,
+    work: Callable[..., Result],
+    selection: Selection,
+    *settings: Any,
+    slow: bool = False,
+) -> Result | None:
+    """`work(points, weights, *settings, monitor)` as a job."""
+    quick = selection.values.size <= _QUICK_VALUES and not slow
+    job = partial(work, selection.values, selection.weights, *settings)
+    return run_job(title, job, key=(selection.identity, settings), quick=quick)
 
 
 def show_errors(link: SceneLink[SamplingScene], selection: Selection, along: int, more: Any) -> str:
     seed = link.scene.seed
-    curves = run_job(
-        "Measuring errors",
-        lambda monitor: error_curves(selection.values, selection.weights, seed, monitor),
-        key=(selection.identity, seed),
-        quick=selection.values.size <= _QUICK_VALUES,
-    )
+    curves = _trial("Measuring errors", error_curves, selection, seed)
     if curves is None:
         return ""
-    tables = {
-        method: pd.DataFrame(
-            {"method": METHOD_NAMES[method], "size": curve.sizes}
-            | {name: np.quantile(curve.errors, at, axis=1) for name, at in _QUANTILES.items()}
-        )
-        for method, curve in curves.items()
-    }
+    tables = sample_pictures.error_tables(curves)
     figure, caption = sample_pictures.error_figure(tables), f"{selection.caption} Seed {seed}."
     show_chart(figure, key="sampling/errors", height=420, caption=caption)
     st.caption(
@@ -49,7 +53,7 @@ def show_errors(link: SceneLink[SamplingScene], selection: Selection, along: int
         "in ten of them. Uniform sampling falls behind when a few far-out points matter."
     )
     table = pd.concat(tables.values())
-    formats = dict.fromkeys(_QUANTILES, st.column_config.NumberColumn(format="percent"))
+    formats = dict.fromkeys(QUANTILES, st.column_config.NumberColumn(format="percent"))
     with st.expander("The numbers"):
         size = st.column_config.NumberColumn(format="%.0f")
         st.dataframe(table, hide_index=True, column_config={**formats, "size": size})
@@ -80,14 +84,8 @@ def show_coresets(
             "Fit", {fit: names[fit] for fit in fitting.REGRESSORS}, 140, **bound(link, "fit")
         )
         size = size_box(link, selection)
-    trial = run_job(
-        "Fitting coresets",
-        lambda monitor: coreset_trial(
-            selection.values, selection.weights, size, scene.fit, scene.seed, monitor
-        ),
-        key=(selection.identity, size, scene.fit, scene.seed),
-        quick=selection.values.size <= _QUICK_VALUES and scene.fit not in ("theil-sen", "siegel"),
-    )
+    settings, slow = (size, scene.fit, scene.seed), scene.fit in ("theil-sen", "siegel")
+    trial = _trial("Fitting coresets", coreset_trial, selection, *settings, slow=slow)
     if trial is None:
         return ""
     with picture:
@@ -99,12 +97,8 @@ def show_coresets(
         for method, gaps in trial.gaps.items():
             st.metric(f"{METHOD_NAMES[method]}: median", format_number(float(np.median(gaps))))
             st.caption(f"Best {format_number(gaps.min())}, worst {format_number(gaps.max())}.")
-        download_table(
-            sample_pictures.coreset_table(selection, scene.seed, trial),
-            "coreset-fits",
-            key="sampling/coreset-file",
-            label="Fits",
-        )
+        fits = sample_pictures.coreset_table(selection, scene.seed, trial)
+        download_table(fits, "coreset-fits", key="sampling/coreset-file", label="Fits")
     return f"""
 from statistics import median
 
@@ -128,12 +122,7 @@ def show_online(link: SceneLink[SamplingScene], selection: Selection, along: int
         tip = "Independent samplers on the same stream. Their median seldom strays."
         st.slider("Copies", 1, MOST_COPIES, width=200, help=tip, **bound(link, "copies"))
     settings = scene.online_epsilon, scene.copies, scene.seed
-    replay = run_job(
-        "Sampling online",
-        lambda monitor: replay_online(selection.values, selection.weights, *settings),
-        key=(selection.identity, settings),
-        quick=selection.values.size <= _QUICK_VALUES,
-    )
+    replay = _trial("Sampling online", replay_online, selection, *settings)
     if replay is None:
         return ""
     frame = min(int(replay.seen.searchsorted(scene.seen or np.inf)), len(replay.seen) - 1)

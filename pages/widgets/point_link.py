@@ -5,7 +5,6 @@ import io
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-import msgspec
 import streamlit as st
 from msgspec.structs import replace
 
@@ -122,9 +121,6 @@ def _as_text(table: Table, name: str) -> CarriedTable | None:
 def _receive(table: CarriedTable) -> Entry:
     """Keep a link's table as pasted text, which its receiver can edit."""
     entry = workspace.current().add("points", pasted(table.text), table.name)
-    options = {
-        key: value for key, value in msgspec.structs.asdict(table).items() if value is not None
-    }
-    entry.write("reading", {key: options[key] for key in options.keys() - {"name", "text"}})
+    entry.write("reading", table.options)
     share(entry, True)
     return entry

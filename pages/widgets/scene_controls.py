@@ -1,15 +1,18 @@
-"""What the pages with a scene have above their picture."""
+"""What the pages with a scene have around their picture."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from html import escape
 from typing import Any
 
 import msgspec
+import pandas as pd
 import streamlit as st
 
+from ledlab.pictures.numbers import formatted
 from ledlab.pictures.scenes import Scene
 from pages.state.controls import Choice
 from pages.state.scene import SceneLink
+from pages.widgets.downloads import download_table
 from pages.widgets.layout import is_presenting
 from pages.widgets.notices import notice
 
@@ -51,6 +54,14 @@ def select_box(label: str, titles: Mapping[Any, str], width: int = 200, **option
 def show_answer(headline: str, detail: str = "") -> None:
     """What the picture says, in bold, and a sentence more. Both may hold the user's text."""
     st.html(f'<p class="answer" style="margin:0"><b>{escape(headline)}</b> {escape(detail)}</p>')
+
+
+def show_table(
+    table: pd.DataFrame, measured: Iterable[Any], file_stem: str, *, key: str, **options: Any
+) -> None:
+    """`table` above its download, with the `measured` columns rounded on screen."""
+    st.dataframe(formatted(table, measured), hide_index=True, **options)
+    download_table(table, file_stem, key=key)
 
 
 def kept_expander(label: str, key: str) -> Any:

@@ -76,6 +76,16 @@ def test_fitted_models_are_compared_in_the_pair_that_is_chosen():
     assert "3.000 apart" in models.children[1].value
 
 
+def test_classifiers_have_boundaries_unless_one_is_only_its_predictions():
+    X = np.random.default_rng(0).normal(size=(40, 2))
+    y = X[:, 0] > X[:, 1] / 3
+    for second, up in [("tree", "1"), (y.astype(float), "chance of True")]:
+        found = ledcore.compare_models({"line": "logistic", "other": second}, X, y)
+        figure = ledlab.show(found).children[2].children[0]
+        assert (figure.layout.xaxis.title.text, figure.layout.yaxis.title.text) == ("0", up)
+        assert [trace.name for trace in figure.data[-2:]] == ["line", "other"]
+
+
 @pytest.mark.parametrize(
     ("thing", "options", "words"),
     [

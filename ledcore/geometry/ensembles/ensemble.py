@@ -139,12 +139,12 @@ class Ensemble(EmbeddedModels):
         self, fits: Floats, moments: Moments, standardise: bool, columns: ColumnNames = ()
     ) -> None:
         self.moments, self.columns = moments, columns
-        self._units = np.where(standardise & (moments.deviations > 0), moments.deviations, 1)
+        origin, self._units = moments.units(standardise)
         self.hyperplanes = fits
         self.coefficients = hyperplanes.to_coefficients(fits)
         self.vectors = moments.embed(self.unit_normals(fits))
         self.dual_vectors = hyperplanes.to_coefficients(
-            hyperplanes.in_units(fits, moments.mean * standardise, self._units)
+            hyperplanes.in_units(fits, origin, self._units)
         )
 
     def unit_normals(self, fits: Floats) -> Floats:

@@ -246,9 +246,8 @@ def _as_numbers(frame: pd.DataFrame) -> pd.DataFrame:
     frame = frame[usable].copy()
     for column in texts:  # in order of appearance, so that no fit depends on the categories' names
         frame[column] = pd.Categorical(frame[column], [*frame[column].dropna().unique()])
-    return (pd.get_dummies(frame, prefix_sep=" = ", columns=texts) if texts else frame).astype(
-        float
-    )
+    frame = pd.get_dummies(frame, prefix_sep=" = ", columns=texts) if texts else frame
+    return frame.astype(float)
 
 
 def _words(name: str) -> list[str]:

@@ -10,6 +10,7 @@ from ledcore.base.arrays import Floats, Ints
 from ledcore.base.progress import Monitor, Step, silent
 from ledcore.geometry.cloud import PointCloud
 from ledcore.geometry.fitting.linear import Regressor, fit_hyperplane
+from ledcore.geometry.fitting.task import point_shares
 from ledcore.geometry.hyperplanes import canonical, from_coefficients
 from ledcore.geometry.sampling.online import OnlineSampler
 from ledcore.geometry.sampling.sensitivity import SamplingMethod, WeightedSample, sample_points
@@ -31,7 +32,10 @@ def error_curves(
     points: Floats, weights: Floats | None, seed: int, monitor: Monitor = silent
 ) -> dict[str, ErrorCurve]:
     """The measured error against size, for "sensitivity", "uniform" and "online" sampling."""
-    count, rank = np.count_nonzero(_shares(points, weights)), PointCloud(points, weights).rank
+    count, rank = (
+        np.count_nonzero(point_shares(weights, len(points))),
+        PointCloud(points, weights).rank,
+    )
     largest = int(np.clip(count * 3 // 4, 1, _LARGEST_CURVE_SIZE))
     sizes = np.geomspace(min(4 * rank, -(-largest // 3)), largest, _CURVE_SIZES)
     sizes = np.unique(sizes.round().astype(int))
@@ -103,12 +107,18 @@ class StreamReplay:
 
 
 def replay_online(
-    points: Floats, weights: Floats | None, epsilon: float, copies: int, seed: int
+    points: Floats,
+    weights: Floats | None,
+    epsilon: float,
+    copies: int,
+    seed: int,
+    monitor: Monitor = silent,
 ) -> StreamReplay:
     """Run `OnlineSampler` over the points in their order, and record its state along the way."""
+    monitor(Step("Sampling online", 0))
     sampler = OnlineSampler(epsilon, copies=copies, seed=seed)
     sampler.add(points, weights)
-    shares = _shares(points, weights)
+    shares = point_shares(weights, len(points))
     level = from_coefficients([0.0] * (points.shape[1] - 1) + [shares @ points[:, -1]])
     pair = np.array([fit_hyperplane(points, weights=weights), level])
     difference = np.subtract(*canonical(pair, "upward"))
@@ -131,7 +141,3 @@ def replay_online(
         samples[0].rows,
         shares[samples[0].rows] / samples[0].weights,
     )
-
-
-def _shares(points: Floats, weights: Floats | None) -> Floats:
-    return np.full(len(points), 1 / len(points)) if weights is None else weights / weights.sum()

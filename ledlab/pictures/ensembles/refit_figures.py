@@ -10,6 +10,7 @@ from ledcore.geometry.fitting.learners import slice_through
 from ledlab.pictures.ensembles.ensemble_picture import ModelGroups
 from ledlab.pictures.points import fitted_models
 from ledlab.pictures.points.point_selection import Selection
+from ledlab.pictures.traces import lines
 
 
 def spread_in_words(selection: Selection, ensemble: PredictionEnsemble) -> str:
@@ -34,20 +35,11 @@ def refit_curves(
     title = held.named_after(labels[along])
     figure = fitted_models.scatter(values[:, along], heights, title, target, held.holds(values))
     x, curves = slice_through(values[:, :-1], [along])[:, along], ensemble.curves[:, along]
+    drawn = np.stack(np.broadcast_arrays(x, curves), axis=-1)
     for group, colour in enumerate(groups.palette):
-        members = curves[groups.labels == group]
-        figure.add_scatter(
-            x=np.tile(np.append(x, np.nan), len(members)),
-            y=np.pad(members, [(0, 0), (0, 1)], constant_values=np.nan).ravel(),
-            mode="lines",
-            line={"color": colour, "width": 0.6},
-            opacity=0.3,
-            hoverinfo="skip",
-            showlegend=False,
-        )
+        figure.add_trace(lines(drawn[groups.labels == group], colour, 0.6, opacity=0.3))
     for name, centre, colour in zip(groups.titles, groups.centres, groups.palette, strict=False):
-        line = {"color": colour, "width": 3.5}
-        figure.add_scatter(x=x, y=curves[centre], mode="lines", line=line, name=name)
+        figure.add_trace(lines(drawn[[centre]], colour, 3.5, name))
     return figure
 
 

@@ -3,7 +3,6 @@
 from typing import Annotated, Literal
 
 import msgspec
-from msgspec.structs import asdict
 
 from ledcore.files.tables.reading import pasted, read_table
 from ledlab.pictures.hitting_times.hitting_picture import offline_scene
@@ -64,6 +63,5 @@ def _linked_points(scene: LinesScene) -> Selection:
         return made_up_points(scene.made_up)
     if (carried := scene.points.table) is None:
         return sample_selection(scene).weighted(scene.weight_column)
-    options = {key: value for key, value in asdict(carried).items() if value is not None}
-    name, table = options.pop("name"), read_table(pasted(options.pop("text")), **options)
-    return select(PointColumns.of(table), scene, name).weighted(scene.weight_column)
+    table = read_table(pasted(carried.text), **carried.options)
+    return select(PointColumns.of(table), scene, carried.name).weighted(scene.weight_column)

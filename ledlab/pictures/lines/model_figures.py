@@ -1,10 +1,14 @@
 """Figures of models that are compared."""
 
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
 import numpy as np
 import plotly.graph_objects as go
 
 from ledcore.base import colours
 from ledcore.base.arrays import Floats
+from ledcore.base.memo import memo_of
 from ledcore.geometry.disagreement import Disagreement
 from ledcore.geometry.ensembles.density import flatten
 from ledcore.geometry.fitting.learners import slice_through, some_rows
@@ -18,9 +22,9 @@ from ledlab.pictures.points.fitted_models import (
     dot_size,
     map_figure,
     scatter,
-    titled_axes,
 )
 from ledlab.pictures.points.point_selection import Selection
+from ledlab.pictures.traces import lines, titled_axes
 
 _BOUNDARY_STEPS = 90
 _SYMBOLS = ("circle", "x-thin-open", "triangle-up-open", "square-open", "diamond", "star-open")
@@ -28,7 +32,37 @@ _TITLES = {"d_q": "d<sub>Q</sub>", "dual_euclidean": "Dual-Euclidean"}
 _TEXT_PLACES = ["top center", "bottom center"]
 
 
-def curves(
+@dataclass(frozen=True)
+class PredictorSlice:
+    """The predictors that models are drawn over, and the categories at which others are held."""
+
+    axes: list[int]  # two, where there are as many
+    drawn: int  # 2 for classifiers' boundaries, 1 for curves along the first
+    held: HeldCategories
+
+    @classmethod
+    def of(
+        cls,
+        selection: Selection,
+        found: ModelComparison,
+        wanted: Sequence[int] = (),
+        categories: Mapping[str, str] | None = None,
+    ) -> "PredictorSlice":
+        """The `wanted` predictors, or else those that matter most, numbers before categories."""
+        leading = memo_of(found).get("leading", None, found.leading_predictors)
+        usual = sorted(leading, key=lambda j: selection.is_coded(selection.columns[j]))
+        axes = [axis for axis in dict.fromkeys([*wanted, *usual]) if axis < len(leading)][:2]
+        # Given predictions have no boundary between the points, so they would not show.
+        has_boundaries = found.classes and all(model.predictor for model in found.models.values())
+        drawn = axes if has_boundaries else axes[:1]
+        return cls(axes, len(drawn), HeldCategories.of(selection, drawn, categories or {}))
+
+    def figure(self, selection: Selection, found: ModelComparison) -> go.Figure:
+        draw = _boundaries if self.drawn == 2 else _curves
+        return draw(selection, found, self.axes, self.held)
+
+
+def _curves(
     selection: Selection, found: ModelComparison, axes: list[int], held: HeldCategories
 ) -> go.Figure:
     """Each model's predictions along the first of `axes`."""
@@ -59,7 +93,7 @@ def curves(
     return figure
 
 
-def boundaries(
+def _boundaries(
     selection: Selection, found: ModelComparison, axes: list[int], held: HeldCategories
 ) -> go.Figure:
     """Where each classifier's likeliest class changes, over two predictors."""
@@ -76,23 +110,20 @@ def boundaries(
         figure.add_scatter(x=x, y=y, mode="markers", marker=marker, name=in_plot(name))
     grid = held.put_in(slice_through(task.x, axes, _BOUNDARY_STEPS))
     for index, (name, model) in enumerate(found.models.items()):
-        if model.predictor:  # given predictions have no boundary between the points
-            x, y = _outline(model.predictor(grid), grid[0, axes], grid[-1, axes]).T
-            line = {"color": colours.category(index), "width": 2.5}
-            figure.add_scatter(x=x, y=y, mode="lines", line=line, name=in_plot(name))
+        assert model.predictor
+        outline = _outline(model.predictor(grid), grid[0, axes], grid[-1, axes])
+        figure.add_trace(lines(outline, colours.category(index), 2.5, name))
     return figure
 
 
-def _outline(chances: Floats, low: Floats, high: Floats) -> Floats:
-    """Where the likeliest class changes on the grid, as curves with a row of NaN between them."""
+def _outline(chances: Floats, low: Floats, high: Floats) -> Iterator[Floats]:
+    """The curves along which the likeliest class changes on the grid."""
     from skimage.measure import find_contours  # slow to import
 
-    parts = [np.empty((0, 2))]
     for code in range(chances.shape[1] - 1):
         margin = chances[:, code] - np.delete(chances, code, axis=1).max(axis=1)
         for curve in find_contours(margin.reshape(_BOUNDARY_STEPS, -1).T, 0):
-            parts += [low + curve * (high - low) / (_BOUNDARY_STEPS - 1), np.full((1, 2), np.nan)]
-    return np.vstack(parts)
+            yield low + curve * (high - low) / (_BOUNDARY_STEPS - 1)
 
 
 def distance_matrix(names: list[str], matrix: Floats, kind: str, ink: str = "black") -> go.Figure:
@@ -151,8 +182,8 @@ def gaps(
     """The points, larger where the two differ more, with those of the region in colour."""
     numbers = found.task.numbers
     telling = [numbers.columns.get_loc(column) for column in where.region]
-    coded = {*selection.points.indicators, *selection.points.classes}
-    shown = [j for j in dict.fromkeys([*telling, *axes]) if numbers.columns[j] not in coded][:2]
+    candidates = dict.fromkeys([*telling, *axes])
+    shown = [j for j in candidates if not selection.is_coded(numbers.columns[j])][:2]
     if len(shown) == 2:
         figure = titled_axes(*(selection.labels[axis] for axis in shown))
         x, y = found.task.x[:, shown].T

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Literal
 
 import numpy as np
 
@@ -29,7 +30,7 @@ class Drawn:
     lesson: str
     points: Floats
     lines: list[tuple[float, float, float]]
-    count: int = 2
+    count: Literal[2, 3] = 2
     shows: tuple[tuple[float, ...], tuple[float, ...]] = ((), ())  # x and y values to keep in view
 
 
@@ -96,7 +97,7 @@ def made_up_points(example: Example) -> Selection:
 
 
 def drawn_scene(example: Example) -> LinesScene:
-    return LinesScene(example=example, count=3 if DRAWN[example].count == 3 else 2)
+    return LinesScene(example=example, count=DRAWN[example].count)
 
 
 FITTED = {

@@ -13,9 +13,9 @@ from ledcore.files.points import Points
 from ledcore.geometry.disagreement import Disagreement
 from ledcore.geometry.ensembles.density import FlatMap
 from ledcore.geometry.fitting.learners import some_rows
-from ledlab.pictures.literal import in_plot
 from ledlab.pictures.numbers import format_number
 from ledlab.pictures.points.point_selection import Selection
+from ledlab.pictures.traces import titled_axes
 
 MOST_DOTS = 3000
 FLEXIBILITIES = {"low": "Stiff", "medium": "Usual", "high": "Flexible"}
@@ -45,10 +45,6 @@ def scatter(x: Floats, y: Floats, x_title: str, y_title: str, meant: Any = True)
     return titled_axes(x_title, y_title).add_scatter(
         x=x[rows], y=y[rows], mode="markers", marker=dots, hoverinfo="skip", showlegend=False
     )
-
-
-def titled_axes(x_title: str, y_title: str) -> go.Figure:
-    return go.Figure().update_xaxes(title=in_plot(x_title)).update_yaxes(title=in_plot(y_title))
 
 
 @dataclass(frozen=True)
@@ -102,11 +98,8 @@ def map_figure(flat: FlatMap) -> go.Figure:
 
 
 def score_text(measure: str, value: float) -> str:
-    return (
-        f"{value:.1%}"
-        if measure == "accuracy"
-        else format_number(value, 3 if measure == "R²" else 4)
-    )
+    digits = 3 if measure == "R²" else 4
+    return f"{value:.1%}" if measure == "accuracy" else format_number(value, digits)
 
 
 def scores_in_words(scores: Mapping[str, float]) -> str:

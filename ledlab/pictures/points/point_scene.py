@@ -46,6 +46,12 @@ class CarriedTable(msgspec.Struct, frozen=True, omit_defaults=True):
     decimal: Literal[".", ","] | None = None
     date_order: Literal["day-first", "month-first"] | None = None
 
+    @property
+    def options(self) -> dict[str, Any]:
+        """Those of `read_table`."""
+        names = ("separator", "header_row", "decimal", "date_order")
+        return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+
 
 class PointChoice(msgspec.Struct, frozen=True, omit_defaults=True):
     """A scene's field for its points."""

@@ -75,6 +75,10 @@ class Selection:
         weighted = f", weighted by {quoted(self.weight_column)}" if self.weight_column else ""
         return f"{self.name}{self.name and ', '}{counted(len(self.points), 'point')}{weighted}."
 
+    def is_coded(self, column: str) -> bool:
+        """Whether its numbers stand for categories."""
+        return column in self.points.indicators or column in self.points.classes
+
     def unit_of_d_q(self, *, standardised: bool = False) -> str:
         shared = self.units[0] if len(set(self.units)) == 1 else ""
         return "standard deviations" if standardised else shared or "the columns' own units"
@@ -134,13 +138,11 @@ class Selection:
 
     def column_code(self, column: str, *, text: bool = False) -> str:
         """An expression for a further column's numbers or texts, to follow `code`."""
-        if not self.inline:
-            return f"table.text({column!r})" if text else f"table.numbers({column!r})"
-        return (
-            repr(self.points.text(column))
-            if text
-            else f"np.array({self.points.numbers(column).tolist()})"
-        )
+        if text:
+            return repr(self.points.text(column)) if self.inline else f"table.text({column!r})"
+        if self.inline:
+            return f"np.array({self.points.numbers(column).tolist()})"
+        return f"table.numbers({column!r})"
 
 
 def select(columns: PointColumns, scene: PointScene, source: object, **about: Any) -> Selection:

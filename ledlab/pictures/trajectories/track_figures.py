@@ -10,6 +10,7 @@ from ledcore.base.arrays import Ints
 from ledcore.files.tracks.track_files import Tracks
 from ledcore.geometry.clustering import Clustering
 from ledlab.pictures.literal import in_plot
+from ledlab.pictures.traces import lines
 from ledlab.pictures.trajectories.track_view import NAMES
 
 _POINTS_A_TRACK = 120
@@ -37,17 +38,10 @@ def clusters_figure(tracks: Tracks, found: Clustering) -> go.Figure:
     for number, centre in enumerate(found.centres):
         rows = np.flatnonzero(found.labels == number)
         drawn = tracks.paths[rows[:: 1 + len(rows) // _MEMBERS_DRAWN]].thinned(_POINTS_A_TRACK)
-        x, y = np.insert(drawn.points, drawn.starts[1:-1], np.nan, axis=0).T
         colour, name = colours.category(number), f"Cluster {number + 1}"
-        faint = {"line": {"color": colour, "width": 1}, "opacity": 0.3, "hoverinfo": "skip"}
-        members.append(
-            go.Scatter(x=x, y=y, mode="lines", legendgroup=name, showlegend=False, **faint)
-        )
-        centres.append(
-            _named_line(tracks, centre, colour, 4).update(
-                name=name, legendgroup=name, showlegend=True
-            )
-        )
+        members.append(lines(drawn, colour, 1, opacity=0.3, legendgroup=name))
+        central = _named_line(tracks, centre, colour, 4)
+        centres.append(central.update(name=name, legendgroup=name, showlegend=True))
     return _map(members + centres)
 
 
