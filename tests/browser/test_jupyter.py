@@ -69,6 +69,12 @@ def run(page, number):
     return cell.locator(".jp-OutputArea-output")
 
 
+def printed_by(page, number):
+    output = run(page, number)
+    expect(output).not_to_be_empty()  # its box comes a frame before its text
+    return output.inner_text()
+
+
 def trace(page, points):
     page.mouse.move(*points[0])
     page.mouse.down()
@@ -82,7 +88,7 @@ def test_a_dragged_line_and_a_lasso_are_read_back_in_python(lab):
     box = picture.locator(".handle").first.bounding_box()
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     trace(lab, [(x, y), (x, y - 60)])
-    printed = run(lab, 1).inner_text()
+    printed = printed_by(lab, 1)
     before, after, d_q = json.loads(printed.removeprefix("moved"))
     assert not np.allclose(before, after)
     expect(picture).to_contain_text(format_number(d_q))
@@ -93,5 +99,5 @@ def test_a_dragged_line_and_a_lasso_are_read_back_in_python(lab):
     x, y, width, height = plot.bounding_box().values()
     corners = [(0.02, 0.02), (0.5, 0.02), (0.5, 0.98), (0.02, 0.98), (0.02, 0.05)]
     trace(lab, [(x + across * width, y + down * height) for across, down in corners])
-    _, lassoed, _, everyone = run(lab, 3).inner_text().split()
+    _, lassoed, _, everyone = printed_by(lab, 3).split()
     assert 0 < int(lassoed) < int(everyone)
