@@ -31,6 +31,8 @@ class InputError(ValueError):
         options: tuple[str, ...] = (),
         choices: Iterable[Answer] = (),
     ) -> None:
+        if isinstance(text, Message) and not options:  # a refusal that is raised again
+            text, place, options, choices = text.text, text.place, text.options, text.choices
         self.message = Message(text, "error", place=place, options=options, choices=choices)
         super().__init__(self.message)
 

@@ -101,6 +101,7 @@ class LED(Settings, ClassifierMixin, BaseEstimator):
         unlabelled: Matrix | None = None,
         tree: TreeChain | None = None,
         chain: TreeChain | None = None,
+        like: Distance | None = None,
         monitor: Monitor = silent,
     ) -> Self:
         """Learn from labels `y`, from pairs of row numbers, or from co-occurrence alone.
@@ -118,6 +119,8 @@ class LED(Settings, ClassifierMixin, BaseEstimator):
                 one. `ledcore.train` makes it from a Newick file.
             chain: A finished chain, which the "tree" solver keeps unless it has pairs or a `tree`.
                 `ledcore.train` gives one for vectors, whose bins already hold the labels.
+            like: The `distance_` of a model over the same bins. The "tree" solver then takes the
+                start that is most like it, so that a fold can stand in for that model.
             monitor: Called with each step. It stops the fit by raising. The steps that are
                 a `Snapshot` hold the distance so far.
 
@@ -131,7 +134,7 @@ class LED(Settings, ClassifierMixin, BaseEstimator):
         pairs = Pairs.from_links(must_link, cannot_link, counts.shape[0])
         run = self._start_run(monitor)
         run.bin_positions = fitted._checked_positions(bin_positions)
-        run.tree = fitted._checked_tree(tree)
+        run.tree, run.like = fitted._checked_tree(tree), like
         if chain is not None and tree is None and self.solver == "tree":
             fitted._checked_tree(chain)
             ones = np.ones(chain.n_bins)

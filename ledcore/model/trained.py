@@ -469,7 +469,8 @@ class TrainedModel:
             bin_positions=self.featuriser.bin_positions,
             led=clone(self.led),
             tree=self.tree.chain() if self.tree else None,
-            unlabelled=None if len(self.led.classes_) else self.led.distance_,
+            trained=self.led.distance_,
+            saw_labels=len(self.led.classes_) > 0,
         )
 
     def index(self, method: str, rows: Ints) -> Searchable:

@@ -33,6 +33,7 @@ from pages.widgets.notices import notice
 from pages.widgets.picker import pick
 from pages.widgets.scene_controls import kept_expander
 from pages.widgets.uploads import Reading, kept_reading, layout_controls, preview, show_findings
+from pages.widgets.uploads.questions import ask_about_cells
 
 _FORMATS = (
     "GPX, GeoJSON, .plt, or a table with a track's id, an order or time, and x and y or longitude "
@@ -122,9 +123,17 @@ def _read(entry: Entry) -> ShownTracks | None:
 
     with st.container(key="tracks-reading"):  # always one element, so that the map keeps its place
         source = reading.read("Reading the tracks", (options, entry.name), files, read)
-        if source is None:
+        if reading.error and reading.error.choices:
+            ask_about_cells(reading, reading.error, partial(_first_table, files))
+        elif source is None:
             notice(reading.error or "", "error")
     return source
+
+
+def _first_table(source: Files, job: str, trial: Reading) -> Table | None:
+    layout = table_options(trial.corrections)
+    tables = (found for _, found in parsed_files(source, layout) if isinstance(found, Table))
+    return trial.read(job, layout, source, lambda _: next(tables, None))
 
 
 def _parsed(source: Files, reading: Reading) -> list[ParsedFile]:

@@ -14,7 +14,6 @@ from ledcore.base.messages import Message, as_message
 from ledcore.files.sources import Upload
 from ledcore.files.tables.reading import pasted
 from ledcore.files.tables.table import Table
-from ledlab.pictures.points.point_columns import differing_cells
 from ledlab.pictures.points.point_scene import PointChoice
 from ledlab.pictures.points.point_selection import Selection
 from pages.state import workspace
@@ -23,8 +22,8 @@ from pages.state.store import Entry
 from pages.widgets.kept import kept_caption, small_print, upload_box
 from pages.widgets.notices import notice
 from pages.widgets.point_link import PointLink, carried, is_shared, share
-from pages.widgets.uploads import Reading, kept_reading, read_entry, show_findings, table_editor
-from pages.widgets.uploads.questions import ask
+from pages.widgets.uploads import kept_reading, read_entry, show_findings, table_editor
+from pages.widgets.uploads.questions import ask_about_cells
 from pages.widgets.uploads.table_layout import corrected_table
 
 
@@ -58,15 +57,9 @@ def show_refusal(entry: Entry | None, error: Message) -> None:
     if entry is None or not error.choices:
         notice(error, "error")
         return
-
-    def read(job: str, trial: Reading) -> Table | None:
-        return corrected_table(entry.source, trial, job)
-
-    previews = ask(kept_reading(entry), error, read)
-    if len(previews) == 2:
-        places, tables = zip(*previews, strict=True)
-        for place, cells in zip(places, differing_cells(*tables), strict=True):
-            place.dataframe(cells)
+    ask_about_cells(
+        kept_reading(entry), error, lambda job, trial: corrected_table(entry.source, trial, job)
+    )
 
 
 def about_table(link: PointLink[Any], entry: Entry, selection: Selection | None) -> None:

@@ -17,7 +17,7 @@ from ledcore.base.voting import vote
 from ledcore.histograms.chains.tree_chain import TreeChain
 from ledcore.histograms.distance import Distance
 from ledcore.histograms.solvers.inputs import Examples, Pairs, Run, Settings, Snapshot
-from ledcore.histograms.solvers.tree import growth, profiles, solver
+from ledcore.histograms.solvers.tree import growth, profiles, solver, starts
 from ledcore.histograms.solvers.tree.gradient_steps import Problem, train
 from ledcore.histograms.solvers.tree.loss import draw_batches
 from ledcore.histograms.solvers.validation import HoldoutScore, best_of, validation_split
@@ -273,6 +273,16 @@ def test_bins_that_no_label_reaches_keep_their_place_and_weight(topics):
         return np.mean(topic[topic >= 2][nearest] == topic[topic >= 2, None])
 
     assert precision(model) >= precision(plain) - 0.01 > precision(alone)
+
+
+@pytest.mark.parametrize("start", [starts.BROAD, starts.SHARP, starts.UNTRAINED])
+def test_a_fold_takes_the_start_of_its_model(topics, monkeypatch, start):
+    X, y = topics(300)
+    with monkeypatch.context() as only:
+        only.setattr(solver, "short_list", lambda *_: [start])
+        model, wanted = (LED(max_iter=0).fit(X[:n], y[:n]) for n in (300, 240))
+    fold = LED(max_iter=0).fit(X[:240], y[:240], like=model.distance_)
+    np.testing.assert_allclose(fold.bin_weights_, wanted.bin_weights_)
 
 
 def test_a_few_labels_among_many_items_move_the_weights_slowly(topics):

@@ -113,6 +113,16 @@ def test_an_upload_is_corrected_reproduced_and_kept_out_of_the_url(
     assert_code_matches(page, run_shown_code(page))
 
 
+def test_dates_that_read_two_ways_are_asked_about_with_both_previews(run_page, canvases):
+    rows = ["a,01/02/2024,0,0", "a,02/01/2024,1,0", "b,03/04/2024,0,1", "b,04/03/2024,2,1"]
+    upload(page := run_page("trajectories"), "t.csv", "\n".join(["id,time,x,y", *rows]).encode())
+    assert page.subheader[0].value == "One question about your file"
+    firsts = [table.value["time"].iloc[0] for table in page.dataframe[:2]]
+    assert firsts == ["2024-02-01", "2024-01-02"]
+    page.button(key="tracks/reading/answer/1").click().run()
+    assert canvases(page, "trajectories") and not page.exception
+
+
 def test_a_table_is_parsed_again_only_for_another_layout(run_page, monkeypatch):
     parses, read_table = [], track_files.read_table
 

@@ -134,6 +134,7 @@ class Run:
     bin_positions: Floats | None = None
     tree: TreeChain | None = None  # the user's own
     start: Distance | None = None  # that came with the bins, and knows the labels already
+    like: Distance | None = None  # in place of validation, the start nearest to this is taken
     unlabelled: Matrix | None = None  # further rows of counts
     step: Step = _START  # the last report, less its scores
 

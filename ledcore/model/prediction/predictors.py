@@ -5,7 +5,7 @@ Which is better differs from dataset to dataset, so `stacking` weighs them.
 """
 
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -40,7 +40,7 @@ class Features:
 
     Attributes:
         led, tree, bin_positions: the model's LED, unfitted, and what it was given.
-        unlabelled: the model's distance, if it saw no label. It then serves every fold as it is.
+        trained, saw_labels: the model's distance. If it saw none, it serves every fold as it is.
         walk, rows: for vectors, the model's walk and these items' rows in it. New items have none.
     """
 
@@ -49,7 +49,8 @@ class Features:
     bin_positions: Floats | None = None
     led: LED = field(default_factory=LED)
     tree: TreeChain | None = None
-    unlabelled: Distance | None = None
+    trained: Distance | None = None
+    saw_labels: bool = True
     walk: ItemWalk | None = None
     rows: Ints | None = None
 
@@ -67,14 +68,13 @@ class Features:
 
     def distance_from(self, codes: Ints, monitor: Monitor) -> Distance:
         """The model's distance as these items' labels alone give it, without its iterations."""
-        if self.unlabelled is not None:
-            return self.unlabelled
+        if self.trained is not None and not self.saw_labels:
+            return self.trained
         if has_wide_rows(self.counts) and self.tree is None:
             return replace(Distance.untrained(self.counts), damping=0.5)
         led = clone(self.led).set_params(max_iter=0)
-        led.fit(
-            self.counts, codes, bin_positions=self.bin_positions, tree=self.tree, monitor=monitor
-        )
+        given: dict[str, Any] = {"bin_positions": self.bin_positions, "tree": self.tree}
+        led.fit(self.counts, codes, **given, like=self.trained, monitor=monitor)
         return led.distance_
 
 

@@ -173,7 +173,7 @@ class DatasetEditor:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             if table is not None or (dataset is None and isinstance(self.source, Upload)):
                 table_layout.layout_controls(self.source, table, reading)
-            elif dataset is None or (form == "folder" and dataset.texts):
+            elif dataset is None or form == "folder":  # of its texts, or of its files' names
                 table_layout.encoding_control(None, reading)
             if table is not None and not table.counts:
                 ways = {GUESS: "Guess", False: "In rows", True: "In columns"}

@@ -8,7 +8,9 @@ from typing import Any
 import streamlit as st
 
 from ledcore.base.messages import Message
+from ledcore.files.tables.table import Table
 from ledlab.pictures.literal import in_markdown
+from ledlab.pictures.points.point_columns import differing_cells
 from pages.widgets.uploads.corrections import Reading, Result, corrected
 
 
@@ -35,6 +37,16 @@ def ask(
             elif trial.error:
                 st.text(f"Then: {trial.error.text}")
     return previews
+
+
+def ask_about_cells(
+    reading: Reading, question: Message, read: Callable[[str, Reading], Table | None]
+) -> None:
+    """`ask`, with the first cells of the table that the answer decides."""
+    if len(previews := ask(reading, question, read)) == 2:
+        places, tables = zip(*previews, strict=True)
+        for place, cells in zip(places, differing_cells(*tables), strict=True):
+            place.dataframe(cells)
 
 
 def answer_button(reading: Reading, message: Message, at: int, key: str, **style: Any) -> None:

@@ -8,6 +8,7 @@ from itertools import islice, repeat
 
 import numpy as np
 
+from ledcore.base.arrays import evenly
 from ledcore.histograms.distance import Distance
 from ledcore.histograms.rows import document_frequency
 from ledcore.histograms.solvers.inputs import Examples, Run
@@ -35,18 +36,30 @@ def solve(examples: Examples, run: Run) -> Distance:
     limit = run.iterations(min(int(_BUDGET // max(n_counts, 1)), _MOST_ITERATIONS))
     run.report("Finding which bins occur together", 0)
     context, starts = bin_context(examples, seed, run), short_list(examples, run)
-    splits = _splits(examples, run) if limit else []
-    start, iterations = (
-        _select(starts, splits, context, limit, seed, run) if splits else (starts[0], 0)
-    )
+    iterations = 0
+    if splits := _splits(examples, run) if limit else []:
+        start, iterations = _select(starts, splits, context, limit, seed, run)
+        starts = [start]
 
-    (distance,) = distances_at([start], examples, context, seed, run)
+    if run.like is None:
+        (distance,) = distances_at(starts[:1], examples, context, seed, run)
+    else:
+        distance = _most_like(
+            run.like, distances_at(starts, examples, context, seed, run), examples
+        )
     training = train(distance, examples, run)
     for done in range(iterations + 1):
         distance = next(training)[0] if done else distance
         fraction = _SELECTION_SHARE + (1 - _SELECTION_SHARE) * (done + 1) / (iterations + 1)
         run.show("Learning from all items", fraction, distance)
     return distance
+
+
+def _most_like(model: Distance, candidates: list[Distance], examples: Examples) -> Distance:
+    """The candidate that weighs the items' bins most nearly as the `model` does."""
+    rows = examples.counts[evenly(len(examples), _ENOUGH_HELD_OUT)]
+    wanted = model.histograms(rows)
+    return min(candidates, key=lambda each: abs(each.histograms(rows) - wanted).sum())
 
 
 def _sample(examples: Examples, rng: np.random.Generator) -> Examples:

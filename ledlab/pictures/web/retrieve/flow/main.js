@@ -81,7 +81,7 @@ function build(data, rowHeight) {
 
   const more = data.moreShared ? `and ${data.moreShared.toLocaleString("en")} more` : "";
   const title = html("b", {}, "Shared, at no cost:");
-  const shared = html("p", {}, title, ...data.shared.map(chip), more);
+  const shared = html("p", { class: "shared" }, title, ...data.shared.map(chip), more);
   const scale = ["0%", html("span", { class: "ramp" }), `${flows[0].price} of a random swap`];
   highlight();
   return [
