@@ -44,7 +44,9 @@ def show_distances(study: Study) -> None:
             **Choice("train/map all", False, of=study.id).bound(),
         )
     method, rows = distance.value, compared_rows(model, held_out_only)
-    picture = st.container()
+    placed = (
+        _show_ordination(study, method, held_out_only, columns, colour.value) if is_table else None
+    )
     if warning := leak_warning(model, method, rows):
         notice(warning, "warning")
 
@@ -63,17 +65,17 @@ def show_distances(study: Study) -> None:
             help=f"Up to {MAX_MATRIX_ITEMS:,} items. R and QIIME 2 read it.",
             disabled=len(rows) > MAX_MATRIX_ITEMS,
         )
+        if placed is not None:
+            download_table(placed, "coordinates", key="train/coordinates", label="Coordinates")
         st.page_link(
             "pages/explore/page.py", label="See the items on the map", icon=":material/map:"
         )
-    if is_table:
-        with picture:
-            _show_ordination(study, method, held_out_only, columns, colour.value)
 
 
 def _show_ordination(
     study: Study, method: str, held_out_only: bool, columns: dict[str, Labels], colour: str
-) -> None:
+) -> pd.DataFrame | None:
+    """Returns the coordinates, once there are some."""
     model = study.model
     found = run_job(
         "Placing the items",
@@ -83,7 +85,7 @@ def _show_ordination(
         quick=len(model.ids) <= QUICK_ITEMS and not METHODS[method].fit,
     )
     if found is None:
-        return
+        return None
     ids = [model.ids[row] for row in found.rows]
     show_chart(
         ordination_chart(found, ids, columns[colour][found.rows]), key="train/map", height=360
@@ -94,8 +96,7 @@ def _show_ordination(
     st.caption(f"Principal coordinates of {items}: the flat map that best keeps their distances.")
     table: dict[str, object] = {name: values[found.rows] for name, values in columns.items()}
     table |= {"id": ids, "PCo1": found.coordinates[:, 0], "PCo2": found.coordinates[:, 1]}
-    frame = pd.DataFrame(table, columns=list(dict.fromkeys(["id", "PCo1", "PCo2", *table])))
-    download_table(frame, "coordinates", key="train/coordinates", label="Coordinates")
+    return pd.DataFrame(table, columns=list(dict.fromkeys(["id", "PCo1", "PCo2", *table])))
 
 
 def _columns(study: Study) -> dict[str, Labels]:
