@@ -32,7 +32,7 @@ class InputError(ValueError):
         choices: Iterable[Answer] = (),
     ) -> None:
         if isinstance(text, Message) and not options:  # a refusal that is raised again
-            text, place, options, choices = text.text, text.place, text.options, text.choices
+            place, options, choices, text = text.place, text.options, text.choices, text.text
         self.message = Message(text, "error", place=place, options=options, choices=choices)
         super().__init__(self.message)
 
