@@ -32,8 +32,9 @@ from ledcore.model.splits import Split
 TEXTS = {"Banking77": "text/banking77.csv.gz"} | {
     name: f"suite/{name}.csv.gz" for name in ("stackoverflow", "trec", "movie-sentences")
 }
+LONGER = {name: f"suite/{name}.csv.gz" for name in ("bbc", "dbpedia-italian", "ohsumed")}
 FILES = {
-    "vectors": TEXTS | {"Caltech-101": "photos/caltech101.zip"},
+    "vectors": TEXTS | LONGER | {"Caltech-101": "photos/caltech101.zip"},
     "counts": TEXTS | {"Corel-1k": "photos/corel1k.zip"},
 }
 SIZE, SHARES = 3000, (0.02, 1 / 15, 0.2, 0.5)
