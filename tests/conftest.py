@@ -103,6 +103,26 @@ def canvases():
     return read
 
 
+@pytest.fixture
+def on_dask_cluster():
+    """`with on_dask_cluster() as stream:` sends joblib's work to two workers and records it."""
+    from distributed import Client, LocalCluster, get_task_stream
+    from joblib import parallel_config
+
+    @contextlib.contextmanager
+    def run():
+        loopback = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
+        with (
+            LocalCluster(n_workers=2, threads_per_worker=1, processes=False, **loopback) as cluster,
+            Client(cluster),
+            parallel_config(backend="dask"),
+            get_task_stream() as stream,
+        ):
+            yield stream
+
+    return run
+
+
 @pytest.fixture(scope="session")
 def toy_datasets():
     """Three classes that overlap a little, as histograms, as texts and as photos."""

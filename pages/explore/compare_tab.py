@@ -18,6 +18,7 @@ from pages.state.remembering import remembered
 from pages.widgets.canvas_host import show_canvas
 from pages.widgets.card_list import card_list, show_whole_item
 from pages.widgets.decisions import SelectionClosed
+from pages.widgets.downloads import download_file
 from pages.widgets.jobs import run_job
 from pages.widgets.map_view import map_view
 from pages.widgets.notices import input_errors, show_notes
@@ -110,12 +111,5 @@ def _offer_download(changes: Changes, title: str, only: list[int] | None) -> Non
             st.caption("The second file’s rows, with topic, unfamiliar and copy_of.")
             with input_errors():
                 file = changes.file(only=only)
-                st.download_button(
-                    "Compared file",
-                    file.data,
-                    file.name,
-                    on_click="ignore",
-                    type="primary",
-                    icon=":material/download:",
-                )
+                download_file("Compared file", file.data, file.name, type="primary")
                 show_notes(file.notes)

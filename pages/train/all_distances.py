@@ -21,7 +21,7 @@ from ledlab.pictures.ordination_chart import ordination_chart
 from pages.state.controls import Choice
 from pages.state.study import Study
 from pages.widgets.charts import show_chart
-from pages.widgets.downloads import download_table
+from pages.widgets.downloads import download_file, download_table
 from pages.widgets.jobs import run_job
 from pages.widgets.notices import notice
 
@@ -55,13 +55,11 @@ def show_distances(study: Study) -> None:
         return file
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button(
+        download_file(
             f"Distance matrix of {counted(len(rows), 'item')}",
             matrix,
             f"distances-{method}.tsv",
-            "text/tab-separated-values",
-            on_click="ignore",
-            icon=":material/download:",
+            mime="text/tab-separated-values",
             help=f"Up to {MAX_MATRIX_ITEMS:,} items. R and QIIME 2 read it.",
             disabled=len(rows) > MAX_MATRIX_ITEMS,
         )

@@ -1,7 +1,5 @@
 import numpy as np
 import pytest
-from distributed import Client, LocalCluster, get_task_stream
-from joblib import parallel_config
 from scipy.cluster.hierarchy import fcluster
 from sklearn.metrics import adjusted_rand_score
 
@@ -63,15 +61,9 @@ def test_items_beyond_those_joined_go_to_their_topic(blobs, monkeypatch):
     assert adjusted_rand_score(codes, topics_of(Dataset.from_vectors(vectors)).of_items) == 1
 
 
-def test_a_cluster_searches_and_finds_the_same_topics(blobs):
+def test_a_cluster_searches_and_finds_the_same_topics(blobs, on_dask_cluster):
     dataset = Dataset.from_vectors(blobs(200, 4)[0])
-    loopback = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
-    with (
-        LocalCluster(n_workers=2, threads_per_worker=1, processes=False, **loopback) as cluster,
-        Client(cluster),
-        parallel_config(backend="dask"),
-        get_task_stream() as stream,
-    ):
+    with on_dask_cluster() as stream:
         spread = topics_of(dataset)
     assert stream.data and spread.table.equals(topics_of(dataset).table)
 

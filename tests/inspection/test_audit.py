@@ -4,8 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
-from distributed import Client, LocalCluster, get_task_stream
-from joblib import parallel_config
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
@@ -54,14 +52,8 @@ def test_the_graph_holds_the_models_own_nearest(found, spoiled):
     assert lines["distance"].to_numpy() == pytest.approx(distances[rows, others], rel=1e-5)
 
 
-def test_a_dask_cluster_gives_the_same_findings(found, spoiled):
-    loopback = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
-    with (
-        LocalCluster(n_workers=2, threads_per_worker=1, processes=False, **loopback) as cluster,
-        Client(cluster),
-        parallel_config(backend="dask"),
-        get_task_stream() as stream,
-    ):
+def test_a_dask_cluster_gives_the_same_findings(found, spoiled, on_dask_cluster):
+    with on_dask_cluster() as stream:
         spread = inspect_dataset(spoiled, model=found.model)
     assert len(stream.data) >= 3  # the folds, and each of the two searches
     assert spread.suspect_labels.equals(found.suspect_labels)

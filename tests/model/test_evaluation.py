@@ -2,8 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from distributed import Client, LocalCluster, get_task_stream
-from joblib import parallel_config
 from threadpoolctl import threadpool_limits
 
 from ledcore import FeatureSettings, InputError, evaluate, train
@@ -24,14 +22,8 @@ def test_each_split_is_the_one_that_train_makes(toy_datasets):
     assert "over 3 splits" in result.verdict
 
 
-def test_splits_run_on_a_dask_cluster(toy_datasets):
-    loopback = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
-    with (
-        LocalCluster(n_workers=2, threads_per_worker=1, processes=False, **loopback) as cluster,
-        Client(cluster),
-        parallel_config(backend="dask"),
-        get_task_stream() as stream,
-    ):
+def test_splits_run_on_a_dask_cluster(toy_datasets, on_dask_cluster):
+    with on_dask_cluster() as stream:
         remote = evaluate(toy_datasets["texts"], splits=2)
     assert len(stream.data) >= 2
     assert remote.table().equals(evaluate(toy_datasets["texts"], splits=2).table())

@@ -1,6 +1,5 @@
 """The files in version_3/ were saved when that format was made. Never save them again."""
 
-import json
 from pathlib import Path
 
 import pandas as pd
@@ -12,14 +11,8 @@ FOLDER = Path(__file__).parent / "version_3"
 
 
 @pytest.mark.parametrize("name", ["counts", "texts", "photos", "vectors"])
-def test_file_gives_the_neighbours_scores_and_settings_that_it_had_when_saved(name):
-    expected = json.loads((FOLDER / "expected.json").read_text("utf-8"))[name]
-    model = TrainedModel.load(FOLDER / f"{name}.ledlab")
-    for method, distances in expected["neighbours"].items():
-        found = model.neighbors(expected["query"], 2, method).set_index("id")["distance"]
-        assert found.to_dict() == pytest.approx(distances, rel=1e-4)
-    for part in ("accuracy", "control", "n_groups"):
-        assert getattr(model.report, part) == expected[part]
+def test_file_gives_the_neighbours_scores_and_settings_that_it_had_when_saved(name, load_as_saved):
+    model, expected = load_as_saved(FOLDER, name)
     assert (model.notes, model.settings.summary()) == (expected["notes"], expected["settings"])
 
 
