@@ -34,6 +34,8 @@ File: TypeAlias = str | os.PathLike[str] | Upload
 Source: TypeAlias = File | Sequence[Upload]
 
 _COMPRESSIONS = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY&SY": bz2.open, rb"\xfd7zXZ\0": lzma.open}
+# Baltic would make Zoë Zoė. Thai scores best on digits, so it would take most tables of numbers.
+_NEVER_GUESSED = ("cp1257", "iso-8859-13", "cp874", "tis-620")
 
 
 def is_folder(source: Source) -> bool:
@@ -110,7 +112,7 @@ def decoded(
             data,
             encoding_era=era,
             include_encodings=among,
-            exclude_encodings=["cp1257", "iso-8859-13"],  # Baltic, which would make Zoë Zoė
+            exclude_encodings=_NEVER_GUESSED,
             max_bytes=len(data) + 1,  # the first accent may come late
         )["encoding"]
     encoding = encoding or "utf-8"

@@ -20,6 +20,12 @@ def test_a_short_western_file(word, encoding):
     assert decode(text.encode(encoding)) == text
 
 
+@pytest.mark.parametrize("name", ["café", "Straße", "25 °C", "µg", "Zoë", "Málaga"])
+def test_a_western_name_above_many_numbers(name):
+    text = f"id,{name},b\n" + "".join(f"{n},{n * 1.5},{n % 7}\n" for n in range(200))
+    assert decode(text.encode("cp1252")) == text
+
+
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
 def test_the_first_accent_may_come_late(encoding):
     text = "a,plain words\n" * 30_000 + "b,Müller\n"
