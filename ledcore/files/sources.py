@@ -34,6 +34,12 @@ File: TypeAlias = str | os.PathLike[str] | Upload
 Source: TypeAlias = File | Sequence[Upload]
 
 _COMPRESSIONS = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY&SY": bz2.open, rb"\xfd7zXZ\0": lzma.open}
+# Those that programs write today, the likeliest first. A user chooses among them.
+ENCODINGS = [
+    *("UTF-8", "Windows-1252", "UTF-16", "Windows-1250", "Windows-1251", "Windows-1253"),
+    *("Windows-1254", "Windows-1255", "Windows-1256", "KOI8-R", "CP874", "CP932", "EUC-JP"),
+    *("GB18030", "Big5", "CP949"),
+]
 # Baltic would make Zoë Zoė. Thai scores best on digits, so it would take most tables of numbers.
 _NEVER_GUESSED = ("cp1257", "iso-8859-13", "cp874", "tis-620")
 

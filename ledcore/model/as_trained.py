@@ -11,18 +11,12 @@ from ledcore.base.errors import InputError
 from ledcore.base.messages import as_message
 from ledcore.dataset import Dataset, subset
 from ledcore.files.datasets.assembly import assembled, opened
-from ledcore.files.sources import Source
+from ledcore.files.sources import ENCODINGS, Source
 from ledcore.files.tables.table import Table
 from ledcore.model.previews import fingerprint, fingerprints
 from ledcore.model.trained import TrainedModel
 
 _MOST_COLUMNS = 50
-# Those that a guess could give then. The first two are by far the likeliest.
-_ENCODINGS = [
-    *("windows-1252", "utf-8", "windows-1250", "windows-1251", "windows-1253", "windows-1254"),
-    *("windows-1255", "windows-1256", "koi8-r", "cp874", "cp932", "euc-jp", "gb18030", "big5"),
-    "cp949",
-]
 
 
 def read_as_trained(
@@ -60,7 +54,7 @@ def read_as_trained(
 def _readings(source: Source, options: dict[str, Any], model: TrainedModel) -> Iterator[Dataset]:
     """Today's guess, and then with each other encoding, text or id that may have been guessed."""
     mixed: Dataset | None = None  # of a folder, whose files may each have had another encoding
-    for name in [None, *(_ENCODINGS[:2] if model.kind == "photos" else _ENCODINGS)]:
+    for name in [None, *(ENCODINGS[:2] if model.kind == "photos" else ENCODINGS)]:
         encoding = {"encoding": name} if name else {}
         with suppress(InputError):
             found = opened(source, encoding | options)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import concat
 from pathlib import PurePath
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -21,7 +22,7 @@ from ledcore.base.progress import Monitor, Step
 from ledcore.base.wording import quoted
 from ledcore.features.encoders.vector_store import vectors_kept_in
 from ledcore.files.sources import Upload
-from pages.server import hosting, visitors, workers
+from pages.server import hosting, visitors, warmup, workers
 from pages.server.job_queue import QUEUE, Job
 from pages.state import parsed
 from pages.state.heavy import SMALL_BYTES, with_room
@@ -105,6 +106,20 @@ class ModelStore(Store):
             if not _is_alive(run):
                 self.warn(f"LED Lab stopped while it was training on {quoted(name)}. Train again.")
                 self._note_run(run, None)
+        self._upgrade_files()
+
+    def _upgrade_files(self) -> None:
+        """Once for each file of version 1 that has no model. A model upgrades its own."""
+        entries = self.entries()
+        done = {*self.read("upgraded", list[str]), *(entry.manifest.dataset for entry in entries)}
+        for entry in entries:
+            is_old = entry.manifest.version == 1 and entry.id not in done
+            if is_old and entry.kind in ("dataset", "points", "tracks"):
+                warmup.import_libraries()
+                from pages.state import old_work
+
+                old_work.keep_guessed_encoding(entry)
+                self.update("upgraded", list[str], partial(concat, [entry.id]))
 
     def add(self, kind: Kind, files: Files, name: str | None = None) -> Entry:
         entry = super().add(kind, files, name)

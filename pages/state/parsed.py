@@ -66,6 +66,11 @@ def keep_dataset(entry: Entry, dataset: "Dataset") -> None:
         _keep(entry, dataset, stamp)
 
 
+def keep_latest(entry: Entry, dataset: "Dataset") -> None:
+    """Let `dataset` stand for the present reading."""
+    _keep(entry, dataset, entry.stamp(READING))
+
+
 def attach(entry: Entry, model: str, dataset: "Dataset", *, is_present: bool = True) -> None:
     """Note that `model` was trained on `dataset`, which if new is of the present reading or not."""
     _keep(entry, dataset, entry.stamp(READING) if is_present else "", model)

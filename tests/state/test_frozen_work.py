@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from ledcore import read_tracks
+from ledcore.files.tables.reading import read_table
 from pages.server.folder import Folder
 from pages.server.visitors import Visitor
 from pages.state.model_store import ModelStore
@@ -63,19 +65,17 @@ def test_a_file_of_version_1_is_parsed_one_last_time(reopen, workspace_of, monke
 
 
 @pytest.mark.parametrize(
-    ("name", "field", "value", "is_still_read_so"),
+    ("name", "field", "value"),
     [
-        ("western.csv", "texts", "25 °C", True),
-        ("cyrillic.csv", "texts", "мурлычет", True),
-        ("damaged.csv", "texts", "хвост \ufffd", True),  # UTF-8 with one damaged byte
-        ("counts.csv", "bin_names", "25 °C", True),
-        ("short.zip", "texts", "усы", True),  # too short for a guess by each file alone
-        ("mixed.zip", "texts", "Łódź żółć", False),  # one file in UTF-8, the rest in Windows-1251
+        ("western.csv", "texts", "25 °C"),
+        ("cyrillic.csv", "texts", "мурлычет"),
+        ("damaged.csv", "texts", "хвост \ufffd"),  # UTF-8 with one damaged byte
+        ("counts.csv", "bin_names", "25 °C"),
+        ("short.zip", "texts", "усы"),  # too short for a guess by each file alone
+        ("mixed.zip", "texts", "Łódź żółć"),  # one file in UTF-8, the rest in Windows-1251
     ],
 )
-def test_a_file_of_version_1_is_decoded_as_it_was_then(
-    tmp_path, name, field, value, is_still_read_so
-):
+def test_a_file_of_version_1_is_decoded_as_it_was_then(tmp_path, name, field, value):
     folder = shutil.copytree(Path(__file__).with_name("version_1_encodings"), tmp_path / "work")
     work = ModelStore(Visitor(Folder(folder)), print)
     (entry,) = [entry for entry in work.entries("dataset") if entry.name == name]
@@ -88,9 +88,21 @@ def test_a_file_of_version_1_is_decoded_as_it_was_then(
     )
     again = work.shown(entry.id)
     assert again.id == study.id
-    if is_still_read_so:
-        assert getattr(again.dataset(), field) == getattr(study.as_read, field)
-        assert again.dataset().labels.tolist() == study.as_read.labels.tolist()
+    assert getattr(again.dataset(), field) == getattr(study.as_read, field)
+    assert again.dataset().labels.tolist() == study.as_read.labels.tolist()
+
+
+def test_files_of_version_1_with_no_model_keep_their_names(tmp_path):
+    folder = shutil.copytree(Path(__file__).with_name("version_1_untrained"), tmp_path / "work")
+    work = ModelStore(Visitor(Folder(folder)), print)
+    (points,), (tracks,), (counts,) = map(work.entries, ["points", "tracks", "dataset"])
+    assert read_table(points.source, **points.read("reading", dict)).columns[:2] == ["año", "m²"]
+    assert "Peña" in read_tracks(tracks.source, **tracks.read("reading", dict)).ids
+    assert work.shown(counts.id).dataset().schema.label_column == "año"
+
+    points.write("reading", {})  # she asks for a new guess
+    ModelStore(Visitor(Folder(folder)), print)
+    assert points.read("reading", dict) == {}
 
 
 def test_each_model_of_version_2_comes_with_its_own_parse(

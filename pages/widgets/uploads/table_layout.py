@@ -7,7 +7,7 @@ import streamlit as st
 from ledcore.base.errors import InputError
 from ledcore.base.messages import as_message
 from ledcore.base.wording import counted
-from ledcore.files.sources import Source
+from ledcore.files.sources import ENCODINGS, Source
 from ledcore.files.tables.reading import read_table, sheet_names
 from ledcore.files.tables.table import CHOICES, Table, table_options
 from pages.state.store import Entry, Files
@@ -15,11 +15,6 @@ from pages.widgets.notices import notice
 from pages.widgets.uploads.corrections import GUESS, Reading, kept_reading
 
 _GUESS = {GUESS: "Guess"}
-_ENCODINGS = [
-    *("UTF-8", "UTF-16", "Windows-1252", "Windows-1250", "Windows-1251", "Windows-1253"),
-    *("Windows-1254", "Windows-1255", "Windows-1256", "KOI8-R", "CP874", "CP932", "EUC-JP"),
-    *("GB18030", "Big5", "CP949"),
-]
 _SEPARATORS = {
     ",": "Comma",
     ";": "Semicolon",
@@ -99,9 +94,9 @@ def layout_controls(source: Source, table: Table | None, reading: Reading) -> No
 
 def encoding_control(guess: str | None, reading: Reading) -> None:
     shown = next(
-        (name for name in _ENCODINGS if (guess or "").upper().startswith(name.upper())), guess
+        (name for name in ENCODINGS if (guess or "").upper().startswith(name.upper())), guess
     )
-    reading.choose("encoding", "Encoding", shown, _GUESS | {name: name for name in _ENCODINGS})
+    reading.choose("encoding", "Encoding", shown, _GUESS | {name: name for name in ENCODINGS})
 
 
 def preview(table: Table, marked: dict[str, str] | None = None) -> None:
