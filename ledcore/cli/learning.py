@@ -20,7 +20,7 @@ from ledcore.features.extraction import chosen_feature, most_bins
 from ledcore.features.registry import CHOSEN_BY, titles
 from ledcore.features.settings import FeatureSettings
 from ledcore.files.datasets.assembly import read_dataset
-from ledcore.files.sources import decode, read_file
+from ledcore.files.sources import noted_text, read_file
 from ledcore.histograms.solvers.paper.objective import check_size, memory_needed
 from ledcore.model.evaluation import Evaluation
 from ledcore.model.report import Report
@@ -58,7 +58,9 @@ def _stop_words(value: str) -> str | list[str] | None:
         raise InputError(
             f"--stop-words takes auto, english, none or a file of words, not {value!r}."
         )
-    return [decode(read_file(value).data)]
+    words, _, notes = noted_text(read_file(value).data, value, None)
+    print_notes(notes)
+    return [words]
 
 
 def _flag(name: str, default: object, kind: Any, help: str, **more: Any) -> Callable[..., Command]:

@@ -133,6 +133,12 @@ def decode(data: bytes, encoding: str | None = None) -> str:
     return decoded(data, encoding)[0]
 
 
+def noted_text(data: bytes, what: str, chosen: str | None) -> tuple[str, str, list[str]]:
+    """`decoded`, with a note on `what` if its encoding was a guess."""
+    text, encoding = decoded(data, chosen)
+    return text, encoding, [] if chosen else encoding_notes(what, encoding, text)
+
+
 def is_unicode(encoding: str) -> bool:
     return encoding.upper().startswith("UTF")
 

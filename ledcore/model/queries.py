@@ -3,7 +3,7 @@
 import os
 import re
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from ledcore.files import images
 from ledcore.files.datasets.assembly import read_items
 from ledcore.files.datasets.batches import Expected, fitted
 from ledcore.files.datasets.folder_items import TEXT_SUFFIXES
-from ledcore.files.sources import Source, decode, read_file
+from ledcore.files.sources import Source, noted_text, read_file
 from ledcore.files.tables.reading import SUFFIXES
 
 _NUMBER = r"-?\d+(\.\d+)?([eE][+-]?\d+)?"
@@ -53,7 +53,8 @@ def read_queries(
         return [(path.name, path)], None
     is_plain_text = suffix is not None and (suffix in TEXT_SUFFIXES or not suffix[1:2].isalpha())
     if kind == "texts" and is_plain_text:
-        return [(path.name, decode(read_file(path).data))], None
+        text, _, notes = noted_text(read_file(path).data, path.name, reading.get("encoding"))
+        return [(path.name, text)], replace(Dataset.from_texts([text]), notes=notes)
 
     dataset = read_batch(path, featuriser, schema, **reading)
     contents: Any = dataset.texts or dataset.photos

@@ -145,6 +145,15 @@ def test_a_text_as_the_query_typed_or_in_a_file(files):
     assert answers("texts.ledlab", "query.txt", "-k", 3)[0]["neighbors"] == typed["neighbors"]
 
 
+def test_a_file_of_words_names_its_guessed_encoding_and_a_query_can_be_given_one(files):
+    (files / "words.txt").write_text("purr claw café", "cp1252")
+    asking = ["neighbors", "texts.ledlab", "words.txt"]
+    assert "Read words.txt as" in ledlab(*asking).stderr
+    assert "Read words.txt as" not in ledlab(*asking, "--encoding", "cp1252").stderr
+    training = ledlab("train", "texts.csv", "-o", "stopped", "--stop-words", "words.txt")
+    assert "Read words.txt as" in training.stderr
+
+
 def test_a_photo_as_the_query_never_finds_itself():
     (answer,) = answers("photos.ledlab", "photos/dog/1.png")
     assert answer["itself"] == "dog/1.png"

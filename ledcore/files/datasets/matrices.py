@@ -19,7 +19,7 @@ from ledcore.base.wording import listed, quoted
 from ledcore.dataset import UNLABELLED, Dataset, Origin, as_groups, as_name, check_shape, origin_of
 from ledcore.files.archives import damage_reported, read_array, read_npy
 from ledcore.files.datasets.item_values import Values, finished, look_like_vectors, with_numbers
-from ledcore.files.sources import Upload, decode, decoded, encoding_notes
+from ledcore.files.sources import Upload, decode, noted_text
 from ledcore.files.tables.cells import PLAIN_NUMBER
 
 SVMLIGHT_SUFFIXES = (".svm", ".svmlight", ".libsvm")
@@ -59,8 +59,9 @@ def read_npz(
             return None
         array = load(key)
         if array.dtype.kind == "S":
-            text, encoding = decoded(b"\n".join(dict.fromkeys(array.ravel().tolist())), chosen)
-            notes.extend([] if chosen else encoding_notes(f"the {role}", encoding, text))
+            distinct = b"\n".join(dict.fromkeys(array.ravel().tolist()))
+            _, encoding, guessed = noted_text(distinct, f"the {role}", chosen)
+            notes.extend(guessed)
             array = np.char.decode(array, encoding, "replace")
         return _as_texts(array, length, f"The {role} in {name}")
 
@@ -180,7 +181,7 @@ def read_svmlight(upload: Upload, values: Values | None, chosen: str | None) -> 
     limits.check_limit(name, upload.data.count(b"\n") - 1, limits.MAX_ROWS, "rows")
     limits.check_limit(name, upload.data.count(b":"), limits.MAX_CELLS, "counts")
     labels, rows, numbers = [], [], []
-    text, encoding = decoded(upload.data, chosen)
+    text, encoding, notes = noted_text(upload.data, name, chosen)
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
         if fields := line.partition("#")[0].split(None, 1):
             has_label = ":" not in fields[0]
@@ -198,7 +199,7 @@ def read_svmlight(upload: Upload, values: Values | None, chosen: str | None) -> 
         dataset,
         labels=np.array(labels, dtype=object),
         bin_names=[str(number) for number in range(first_bin, counts.shape[1])],
-        notes=[] if chosen else encoding_notes(name, encoding, text),
+        notes=notes,
         origin=replace(
             origin_of(dataset), form="lines", places=numbers, layout={"encoding": encoding}
         ),

@@ -78,13 +78,12 @@ def _read_file(source: Source, options: TableOptions, monitor: Monitor) -> Table
     elif upload.data.startswith(biom.HDF5_MAGIC):
         table = biom.hdf5_biom(upload)
     else:
-        text, encoding = sources.decoded(upload.data, options.get("encoding"))
+        text, encoding, guessed = sources.noted_text(upload.data, name, options.get("encoding"))
         del upload
         text = sources.with_plain_line_ends(text)
         table = _read_text(text, name, options, monitor)
         table = replace(table, layout=replace(table.layout, encoding=encoding))
-        if "encoding" not in options:
-            notes += sources.encoding_notes(name, encoding, text)
+        notes += guessed
         if "\ufffd" in text:
             notes.append(_damaged_rows(table, encoding))
     table.notes.extend(notes)
@@ -158,9 +157,8 @@ def stream_table(source: Source, **options: Unpack[TableOptions]) -> Iterator[Ta
         if len(start) < grid.BLOCK or start.startswith((*_BINARY, *_OTHER_FORMATS, b"{", b"[")):
             yield read_table(source, **options)
             return
-        head, encoding = sources.decoded(start, options.get("encoding"))
-        notes = [] if options.get("encoding") else sources.encoding_notes(name, encoding, head)
-        del start, head
+        encoding, notes = sources.noted_text(start, name, options.get("encoding"))[1:]
+        del start
         file.seek(0)
         text = io.TextIOWrapper(file, encoding, errors="replace")
         pieces = iter(lambda: text.read(grid.BLOCK), "")

@@ -12,7 +12,7 @@ from ledcore.base import limits
 from ledcore.base.errors import InputError
 from ledcore.base.wording import counted
 from ledcore.dataset import Skipped
-from ledcore.files.sources import Upload, decoded, encoding_notes
+from ledcore.files.sources import Upload, noted_text
 from ledcore.files.tables.names import tidied
 from ledcore.files.tracks.recording import Recording, is_on_globe, track_name
 
@@ -32,7 +32,7 @@ def read_gpx(upload: Upload, encoding: str | None) -> Recording:
     parser.StartElementHandler, parser.EndElementHandler = found.start, found.end
     parser.CharacterDataHandler, parser.EntityDeclHandler = found.data, found.refuse_entity
     known = encoding or _declared_encoding(upload.data)
-    text, used = decoded(upload.data, known)
+    text, _, guessed = noted_text(upload.data, upload.name, known)
     try:
         parser.Parse(text.lstrip(), True)
     except expat.ExpatError as error:
@@ -41,7 +41,6 @@ def read_gpx(upload: Upload, encoding: str | None) -> Recording:
     if not found.ids:
         waypoints = f", only {counted(found.waypoints, 'waypoint')}" if found.waypoints else ""
         raise InputError(f"{upload.name} has no track or route{waypoints}.")
-    guessed = [] if known else encoding_notes(upload.name, used, text)
     return _recording(found, [*upload.notes, *guessed])
 
 
