@@ -18,6 +18,7 @@ from pages.state import parsed, workspace
 from pages.state.announcements import announce
 from pages.state.store import Entry, Kind
 from pages.state.study import FILE_OPTIONS
+from pages.widgets.jobs import waiting
 from pages.widgets.kept import upload_box
 from pages.widgets.notices import input_errors
 
@@ -35,7 +36,7 @@ def take_files() -> None:
         accept_multiple_files=True,
     )
     if visitors.current().is_owner and (request := os.environ.pop("LEDLAB_OPEN", None)):
-        with input_errors(), st.spinner("Opening your file…"):
+        with input_errors(), waiting("Opening your file"):
             _take_named(**json.loads(request))
     id, kinds = st.session_state.get(_TAKEN, ("", []))
     if (entry := workspace.current().entry(id)) is None:

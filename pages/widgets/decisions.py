@@ -13,14 +13,15 @@ from ledcore.base.arrays import Bools, Labels
 from ledcore.base.memo import memo_of
 from ledcore.base.wording import counted
 from ledcore.dataset import Dataset
-from ledcore.files.sources import Upload
 from ledcore.inspection.review import Decision, Finding, Review
 from ledlab.pictures.canvas import Event
 from ledlab.pictures.cards import Action, Case, Cases, ItemCard, action, item_card
 from pages.state.controls import Choice
+from pages.state.heavy import with_room
 from pages.state.store import Entry
 from pages.widgets.card_list import CardList, Handlers, card_list, show_whole_item
 from pages.widgets.downloads import download_file, download_table
+from pages.widgets.jobs import waiting
 from pages.widgets.notices import input_errors, show_notes
 
 _STATE = "decisions"
@@ -204,8 +205,10 @@ class Decisions:
         )
         options["suffix"] = form.value
         with input_errors():
-            with st.spinner("Writing…"):
-                file: Upload = made_from.apply(as_read, **options)
+            files = entry.source if entry.version else None  # writing reads them again
+            write = with_room("Writing", lambda _: made_from.apply(as_read, **options), files)
+            with waiting("Writing") as monitor:
+                file = write(monitor)
 
             def latest() -> bytes:
                 """Another tab may have decided more since. Its name must stay true."""

@@ -1,7 +1,8 @@
 """Long work as a page shows it: a place in the queue, a progress bar and Cancel."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
 import streamlit as st
@@ -45,7 +46,9 @@ def run_job(
     """
     work = with_room(name, work, on)
     if quick:
-        return _wait_for(name, work, key)
+        cache = workspace.current().cache
+        with waiting(name) as monitor:
+            return cache.get(name, key, lambda: work(monitor), keep=KEPT_RESULTS)
     jobs = _shared if shared else visitors.current().jobs
     with visitors.LOCK:
         named = [job for job in jobs if job.name == name]
@@ -72,15 +75,18 @@ def run_job(
     return job.result
 
 
-def _wait_for(name: str, work: Callable[[Monitor], Result], key: object) -> Result:
+@contextmanager
+def waiting(name: str) -> Iterator[Monitor]:
+    """For work that the page cannot go on without. Once it takes a while, it is shown."""
     bar, due = st.empty(), time.monotonic() + QUICK_SECONDS
 
     def monitor(step: Step) -> None:
         if time.monotonic() > due:
-            bar.progress(min(max(step.fraction, 0.0), 1.0), f"**{name}** · {step.stage}")
+            bar.progress(min(max(step.fraction, 0.0), 1.0), step.stage)
 
     try:
-        return workspace.current().cache.get(name, key, lambda: work(monitor), keep=KEPT_RESULTS)
+        with st.spinner(f"{name}…"):
+            yield monitor
     finally:
         if time.monotonic() > due:
             bar.empty()

@@ -30,7 +30,7 @@ def choose_data(prefer: str = "texts") -> Shown:
     if pick(id, own=own, samples=_SAMPLES, on_pick=workspace.show, on_add=workspace.ask_for_upload):
         st.switch_page("pages/data/page.py")
     with st.container(key="on-show"):
-        with input_errors(stop=True), st.spinner("Opening the model…"):
+        with input_errors(stop=True), jobs.waiting("Opening the model"):
             shown = work.shown(id)
         if shown.study and shown.study.missing:
             st.text(f"Only the model is here. {shown.study.missing}")
