@@ -17,6 +17,7 @@ from ledcore.model.distances.known_methods import METHODS, check_methods
 from ledcore.model.trained import TrainedModel
 
 MAX_PLOTTED = 2_000  # the eigenvectors take cubic time
+_LEAST_ITEMS = 3  # that span a plane
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,10 @@ def compared_rows(model: TrainedModel, held_out_only: bool) -> Ints:
     return model.usable(np.flatnonzero(model.held_out | (not held_out_only)), labelled=False)
 
 
+def has_enough_held_out(model: TrainedModel) -> bool:
+    return len(compared_rows(model, True)) >= _LEAST_ITEMS
+
+
 def principal_coordinates(
     model: TrainedModel, method: str = "led", held_out_only: bool = True, monitor: Monitor = silent
 ) -> Ordination:
@@ -43,8 +48,8 @@ def principal_coordinates(
 
     `explained` is each eigenvalue over the sum of the positive ones, as in scikit-bio.
     """
-    rows = compared_rows(model, held_out_only and len(compared_rows(model, True)) >= 3)
-    if (n_items := len(rows)) < 3:
+    rows = compared_rows(model, held_out_only and has_enough_held_out(model))
+    if (n_items := len(rows)) < _LEAST_ITEMS:
         raise InputError("Principal coordinates need at least three items.")
     rows = np.sort(np.random.default_rng(model.split.seed).permutation(rows)[:MAX_PLOTTED])
     squares = model.distances(method, rows, monitor).to_numpy() ** 2

@@ -12,6 +12,7 @@ from ledcore.base.wording import counted
 from ledcore.model.distances.known_methods import METHODS
 from ledcore.model.ordination import (
     compared_rows,
+    has_enough_held_out,
     leak_warning,
     principal_coordinates,
     write_distances,
@@ -38,7 +39,7 @@ def show_distances(study: Study) -> None:
         st.selectbox("Distance", model.methods, format_func=names, width=220, **distance.bound())
         if is_table:
             st.selectbox("Colour by", list(columns), width=200, **colour.bound())
-        held_out_only = len(compared_rows(model, True)) >= 3 and not st.toggle(
+        held_out_only = has_enough_held_out(model) and not st.toggle(
             "Include the training items",
             help="A learned distance separates its own training items even if labels mean nothing.",
             **Choice("train/map all", False, of=study.id).bound(),

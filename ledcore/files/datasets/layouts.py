@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from scipy import sparse
 
 from ledcore.base import limits
@@ -17,7 +16,7 @@ from ledcore.base.wording import counted, listed, quoted
 from ledcore.dataset import Skipped, check_shape
 from ledcore.files.tables import names
 from ledcore.files.tables.body import HEADER, column_names
-from ledcore.files.tables.cells import coded, matches
+from ledcore.files.tables.cells import matches
 from ledcore.files.tables.roles import is_prose, is_row_counter
 from ledcore.files.tables.table import Counts, Table
 
@@ -215,7 +214,7 @@ def _pivoted(table: Table, label_column: str | None, id_column: str | None) -> T
         return None
 
     # Every other column must depend on the item alone, or on the bin alone.
-    codes = {column: _codes(table, column) for column in sorted(sizes, key=lambda c: -sizes[c])}
+    codes = {column: table.codes(column) for column in sorted(sizes, key=lambda c: -sizes[c])}
     one = next(iter(codes))
     other = next((c for c in codes if not _determines(codes[one], codes[c])), None)
     if other is None or len(np.unique(codes[one] * sizes[other] + codes[other])) < 0.9 * len(table):
@@ -272,10 +271,6 @@ def _pivoted(table: Table, label_column: str | None, id_column: str | None) -> T
 
 def _lists_bins(column: str) -> bool:
     return names.names_bins(column) or bool(_BIN_WORDS & set(names.words(column)))
-
-
-def _codes(table: Table, column: str) -> Ints:
-    return coded(pc.utf8_normalize(table.trimmed(column), "NFD"))[1]
 
 
 def _exceptions(key: Ints, other: Ints) -> int:

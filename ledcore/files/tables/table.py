@@ -27,6 +27,7 @@ from ledcore.files.tables.cells import (
     Times,
     as_floats,
     cell_text,
+    coded,
     column_kind,
     dates_from_numbers,
     depends_on_order,
@@ -187,6 +188,10 @@ class Table:
 
     def trimmed(self, column: str) -> pa.ChunkedArray:
         return pc.utf8_trim_whitespace(self.spelled(column))
+
+    def codes(self, column: str) -> Ints:
+        """A number for each cell, whatever the form of its accents or the width of its digits."""
+        return coded(pc.utf8_normalize(self.trimmed(column), "NFKD"))[1]
 
     def take(self, rows: Ints) -> "Table":
         cells = {name: column.take(rows) for name, column in self.cells.items()}

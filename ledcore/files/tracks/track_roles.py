@@ -7,14 +7,13 @@ from typing import Any, TypedDict
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
 from ledcore.base.arrays import Floats, Ints
 from ledcore.base.errors import InputError
 from ledcore.base.messages import Message
 from ledcore.base.wording import listed, quoted
 from ledcore.files.tables import names
-from ledcore.files.tables.cells import coded, plain_numbers
+from ledcore.files.tables.cells import plain_numbers
 from ledcore.files.tables.table import Table
 from ledcore.files.tracks.shapes import declared_system, holds_shapes, is_degrees, shape_points
 
@@ -170,12 +169,8 @@ def track_codes(table: Table, columns: Sequence[str]) -> Ints:
     """Each row's track, numbered in order of first appearance."""
     codes = np.zeros(len(table), dtype=np.int64)
     for column in columns:
-        codes = pd.factorize(codes * len(table) + cell_codes(table, column))[0]
+        codes = pd.factorize(codes * len(table) + table.codes(column))[0]
     return codes
-
-
-def cell_codes(table: Table, column: str) -> Ints:
-    return coded(pc.utf8_normalize(table.trimmed(column), "NFKD"))[1]
 
 
 def _found(table: Table, chosen: object) -> tuple[str, ...] | None:
@@ -252,7 +247,7 @@ def _dividing_column(
 
     for column in columns:
         if table.is_whole(column) and 1 < table.distinct(column) <= len(table) / 3:
-            codes = cell_codes(table, column)
+            codes = table.codes(column)
             by_value = in_time[codes[in_time].argsort(kind="stable")]
             within = mean_step(by_value, codes, across=False)
             if mean_step(in_time, codes, across=True) > 5 * within:
@@ -268,7 +263,7 @@ def _finest(table: Table, columns: list[str]) -> str:
             continue
         is_finer = table.distinct(best) < table.distinct(column) <= len(table) / 2
         is_filled = not table.is_blank(column).any()
-        if is_finer and is_filled and _is_constant(table, best, cell_codes(table, column)):
+        if is_finer and is_filled and _is_constant(table, best, table.codes(column)):
             best = column
     return best
 
@@ -284,7 +279,7 @@ def _counts_up(table: Table, column: str, codes: Ints) -> bool:
 
 
 def _is_constant(table: Table, column: str, codes: Ints) -> bool:
-    return len(pd.unique(codes * len(table) + cell_codes(table, column))) == codes.max() + 1
+    return len(pd.unique(codes * len(table) + table.codes(column))) == codes.max() + 1
 
 
 def _may_be_label(table: Table, column: str, codes: Ints) -> bool:

@@ -13,7 +13,7 @@ from ledcore.files.tables.roles import unreadable_rows
 from ledcore.files.tables.table import Table
 from ledcore.files.tracks.recording import Recording, is_on_globe
 from ledcore.files.tracks.shapes import shape_points
-from ledcore.files.tracks.track_roles import TrackRoles, cell_codes, role_notes, track_codes
+from ledcore.files.tracks.track_roles import TrackRoles, role_notes, track_codes
 
 _PART = r"\d+(?:[.,]\d+)?"
 _COMPASS = (
@@ -129,7 +129,7 @@ def _labels(table: Table, column: str, rows: Ints, codes: Ints) -> tuple[list[st
     labels = np.full(codes[-1] + 1, UNLABELLED, dtype=object)
     if not column:
         return labels.tolist(), []
-    cells = pd.DataFrame({"track": codes, "label": cell_codes(table, column)[rows], "row": rows})
+    cells = pd.DataFrame({"track": codes, "label": table.codes(column)[rows], "row": rows})
     votes = cells[~table.is_blank(column)[rows]].groupby(["track", "label"], sort=False)["row"]
     tally = votes.agg(["size", "first"]).reset_index()
     winners = tally.sort_values("size", ascending=False, kind="stable").drop_duplicates("track")

@@ -35,10 +35,11 @@ def by_typicality(survey: Survey, groups: Ints) -> Ints:
 
     A few rounds of k-means first move each centre from its group's stray edges to its crowd.
     """
-    positions, nearest = survey.walk.items.positions, groups
-    for _ in range(_ROUNDS):
-        centres = unit_rows(members_of(nearest, groups.max() + 1) @ positions)
+    positions, count = survey.walk.items.positions, groups.max() + 1
+    centres = unit_rows(members_of(groups, count) @ positions)
+    for _ in range(_ROUNDS - 1):
         nearest = (positions @ centres.T).argmax(axis=1)
+        centres = unit_rows(members_of(nearest, count) @ positions)
     return np.argsort(-np.einsum("ij,ij->i", positions, centres[groups]), kind="stable")
 
 
