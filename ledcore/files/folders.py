@@ -99,7 +99,7 @@ def _in_archive(archive: zipfile.ZipFile, encoding: str | None) -> Iterator[Memb
     parts = b" ".join(dict.fromkeys(part for name in raw.values() for part in name.split(b"/")))
     text, used = sources.decoded(parts, among=_NAME_ENCODINGS)
     notes = tuple(sources.encoding_notes("the files' names", used, text))
-    if notes and encoding and not sources.is_unicode(encoding):  # Unicode is meant for the texts
+    if encoding and sources.overrules(encoding, used):
         used, notes = encoding, ()
     for entry, path in declared.items():
         if path is None:

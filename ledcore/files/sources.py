@@ -143,6 +143,14 @@ def is_unicode(encoding: str) -> bool:
     return encoding.upper().startswith("UTF")
 
 
+def overrules(chosen: str | None, guessed: str | None) -> bool:
+    """Whether the data's encoding also holds for what came with it, such as a second file.
+
+    One computer writes one code page, but it may well write Unicode beside that.
+    """
+    return not is_unicode(chosen or "UTF") and not is_unicode(guessed or "UTF")
+
+
 def encoding_notes(what: str, encoding: str, text: str) -> list[str]:
     """Name a guessed encoding, with a stretch of `text` by which to judge it. Unicode is sure."""
     if is_unicode(encoding):

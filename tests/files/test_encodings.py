@@ -60,6 +60,15 @@ def test_the_encoding_of_the_texts_leaves_utf8_names_alone(as_zip):
     assert (dataset.labels.tolist(), dataset.texts) == (["café", "thé"], ["crème"] * 2)
 
 
+@pytest.mark.parametrize("saved_as", ["cp874", "utf-8"])
+def test_a_chosen_code_page_serves_a_second_table_that_is_not_unicode(as_file, saved_as):
+    counts = as_file("id,a,b\ns1,1,2\ns2,2,1\n")
+    about = as_file("id,label\ns1,แมว\ns2,หมา\n".encode(saved_as), "about.csv")
+    dataset = read_dataset(counts, metadata=about, encoding="cp874")
+    assert dataset.labels.tolist() == ["แมว", "หมา"]
+    assert "choose the encoding" not in " ".join(dataset.notes)
+
+
 def test_every_reader_names_a_code_page_that_it_guessed(as_file, monkeypatch):
     def western(text, name="data.csv"):
         return as_file(text.encode("cp1252"), name)

@@ -21,7 +21,7 @@ from ledcore.files.datasets.opening import dataset_or_table
 from ledcore.files.datasets.subjects import with_groups
 from ledcore.files.datasets.table_items import table_dataset
 from ledcore.files.datasets.table_vectors import with_list_column
-from ledcore.files.sources import File, Source
+from ledcore.files.sources import File, Source, overrules
 from ledcore.files.tables import names
 from ledcore.files.tables.reading import read_table
 from ledcore.files.tables.roles import NO_COLUMN, guess_roles
@@ -148,7 +148,7 @@ def assembled(
     beside = chosen.get("metadata")
     if beside is None and isinstance(found, Dataset):
         beside = origin_of(found).metadata
-    about = None if beside is None else _second_table(beside)
+    about = None if beside is None else _second_table(beside, chosen)
     if isinstance(found, Table):
         table = replace(found, notes=list(found.notes))
         dataset = _from_table(table, about, chosen, monitor, expected)
@@ -160,7 +160,7 @@ def assembled(
     if "vectors" in chosen:
         dataset = joins.with_vectors(dataset, read_dataset(chosen["vectors"], values="vectors"))
     if "bin_names" in chosen:
-        dataset = joins.with_bin_names(dataset, _second_table(chosen["bin_names"]))
+        dataset = joins.with_bin_names(dataset, _second_table(chosen["bin_names"], chosen))
     is_test = dataset.is_test
     dataset = replace(
         dataset,
@@ -173,8 +173,10 @@ def assembled(
     return with_schema(dataset, other_columns=tuple(dataset.columns))
 
 
-def _second_table(source: Any) -> Table:
+def _second_table(source: Any, chosen: Mapping[str, Any]) -> Table:
     table = read_table(source)
+    if overrules(chosen.get("encoding"), table.layout.encoding):
+        table = read_table(source, encoding=chosen["encoding"])
     if not table.columns:
         raise InputError(f"{table.name} has no column of ids or names.")
     return table
