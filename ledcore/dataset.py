@@ -14,7 +14,8 @@ from scipy import sparse
 from ledcore.base import limits
 from ledcore.base.arrays import Bools, Floats, Ints, Labels, Matrix
 from ledcore.base.errors import InputError
-from ledcore.base.wording import quoted
+from ledcore.base.messages import Message, as_message
+from ledcore.base.wording import counted, quoted
 
 Kind: TypeAlias = Literal["histograms", "texts", "photos", "vectors"]
 Form: TypeAlias = Literal["rows", "columns", "long", "biom", "lines", "arrays", "folder"]
@@ -39,6 +40,17 @@ class Findings(Protocol):
     def skipped(self) -> list[Skipped]: ...
 
 
+def told(findings: Findings) -> list[str]:
+    """The notes, and one more on what was left out, for a caller who never sees the result."""
+    notes = list(findings.notes)
+    if skipped := findings.skipped:
+        first = f"{skipped[0].where}: {as_message(skipped[0].reason).text}"
+        notes.append(
+            Message(f"Left out {counted(len(skipped), 'item')}, such as {first}", "warning")
+        )
+    return notes
+
+
 class Schema(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """How a dataset was read. A model keeps it, and reads each new batch the same way.
 
@@ -56,6 +68,7 @@ class Schema(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     other_columns: tuple[str, ...] = ()  # those that are no part of an item
     lineages: dict[str, str] = {}  # of taxa, by the bins' ids
     label_is_guessed: bool = False  # neither chosen, nor declared by the file, nor named as labels
+    code_page: str = ""  # the encoding of a table that was not Unicode
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -97,10 +97,10 @@ def _in_archive(archive: zipfile.ZipFile, encoding: str | None) -> Iterator[Memb
     declared = {entry: _declared_name(entry) for entry in archive.infolist()}
     raw = {e: e.orig_filename.encode("cp437") for e, name in declared.items() if name is None}
     parts = b" ".join(dict.fromkeys(part for name in raw.values() for part in name.split(b"/")))
-    text, used = sources.decoded(parts, among=_NAME_ENCODINGS)
-    notes = tuple(sources.encoding_notes("the files' names", used, text))
-    if encoding and sources.overrules(encoding, used):
-        used, notes = encoding, ()
+    text, used = sources.decoded(parts, among=_NAME_ENCODINGS, code_page=encoding)
+    notes = (
+        () if used == encoding else tuple(sources.encoding_notes("the files' names", used, text))
+    )
     for entry, path in declared.items():
         if path is None:
             path = sources.decode(raw[entry], used)

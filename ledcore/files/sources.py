@@ -106,9 +106,16 @@ def read_file(source: Source) -> Upload:
 
 
 def decoded(
-    data: bytes, encoding: str | None = None, among: Sequence[str] | None = None
+    data: bytes,
+    encoding: str | None = None,
+    among: Sequence[str] | None = None,
+    code_page: str | None = None,
 ) -> tuple[str, str]:
-    """The text in `data`, with U+FFFD for bytes that do not fit, and its encoding."""
+    """The text in `data`, with U+FFFD for bytes that do not fit, and its encoding.
+
+    `code_page` is the encoding of the data that this goes with, as a batch goes with a model's.
+    One computer writes Unicode or its one code page, so no other is guessed.
+    """
     if not encoding and not data.isascii():  # ASCII needs no guess, and chardet is not loaded
         import chardet
 
@@ -121,6 +128,8 @@ def decoded(
             exclude_encodings=_NEVER_GUESSED,
             max_bytes=len(data) + 1,  # the first accent may come late
         )["encoding"]
+        if encoding and code_page and not (is_unicode(encoding) or is_unicode(code_page)):
+            encoding = code_page
     encoding = encoding or "utf-8"
     try:
         return data.decode(encoding, "replace").removeprefix("\ufeff"), encoding
@@ -133,22 +142,16 @@ def decode(data: bytes, encoding: str | None = None) -> str:
     return decoded(data, encoding)[0]
 
 
-def noted_text(data: bytes, what: str, chosen: str | None) -> tuple[str, str, list[str]]:
+def noted_text(
+    data: bytes, what: str, chosen: str | None, code_page: str | None = None
+) -> tuple[str, str, list[str]]:
     """`decoded`, with a note on `what` if its encoding was a guess."""
-    text, encoding = decoded(data, chosen)
+    text, encoding = decoded(data, chosen, code_page=code_page)
     return text, encoding, [] if chosen else encoding_notes(what, encoding, text)
 
 
 def is_unicode(encoding: str) -> bool:
     return encoding.upper().startswith("UTF")
-
-
-def overrules(chosen: str | None, guessed: str | None) -> bool:
-    """Whether the data's encoding also holds for what came with it, such as a second file.
-
-    One computer writes one code page, but it may well write Unicode beside that.
-    """
-    return not is_unicode(chosen or "UTF") and not is_unicode(guessed or "UTF")
 
 
 def encoding_notes(what: str, encoding: str, text: str) -> list[str]:

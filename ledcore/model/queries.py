@@ -13,7 +13,7 @@ from scipy import sparse
 from ledcore.base.arrays import Floats, Matrix
 from ledcore.base.errors import InputError
 from ledcore.base.progress import Monitor, silent
-from ledcore.dataset import Dataset, Schema
+from ledcore.dataset import Dataset, Kind, Schema
 from ledcore.features.featuriser import Featuriser, RawQuery
 from ledcore.files import images
 from ledcore.files.datasets.assembly import read_items
@@ -69,6 +69,18 @@ def read_batch(
 ) -> Dataset:
     """New items, read by the model's `schema`. `reading` are options of `read_dataset`."""
     return read_items(source, reading, expected=expected_by(featuriser, schema))
+
+
+def is_batch_path(items: object, kind: Kind) -> bool:
+    """Whether it is the path of many items. To a model of texts, a string is always a text."""
+    if not isinstance(items, str | os.PathLike):
+        return False
+    is_table = os.fspath(items).lower().endswith(SUFFIXES)
+    if kind == "texts" and isinstance(items, str):
+        if is_table and os.path.isfile(items):  # noqa: PTH113 - Path.is_file raises on a long text
+            raise InputError(f"A string is one text. To read that file, give Path({items!r}).")
+        return False
+    return kind != "photos" or is_table or Path(items).is_dir()
 
 
 def count_batch(

@@ -369,7 +369,8 @@ class TrainedModel:
 
         Args:
             items: a `Dataset`, a DataFrame, a matrix, one text, or a list of texts, photos (their
-                bytes or paths) or rows.
+                bytes or paths) or rows. A `Path` is a file or folder of items, which is read as
+                the model's own data was; the result is then indexed by their ids.
             monitor: called with each step of the work.
 
         Returns:

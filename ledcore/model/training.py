@@ -16,10 +16,9 @@ from sklearn.base import clone
 from ledcore.base.arrays import Floats, Ints, Matrix
 from ledcore.base.errors import InputError
 from ledcore.base.memo import memo_of
-from ledcore.base.messages import Message, as_message
+from ledcore.base.messages import as_message
 from ledcore.base.progress import Monitor, portion, silent
-from ledcore.base.wording import counted
-from ledcore.dataset import UNLABELLED, Dataset
+from ledcore.dataset import UNLABELLED, Dataset, told
 from ledcore.features.extraction import chosen_feature, featurise
 from ledcore.features.featuriser import Featuriser
 from ledcore.features.settings import FeatureSettings
@@ -134,13 +133,7 @@ def as_dataset(data: Data, reading: dict[str, Any], monitor: Monitor) -> tuple[D
             "Dataset.from_texts, from_counts and from_vectors take lists and arrays."
         )
     dataset = read_dataset(data, **reading, monitor=portion(monitor, 0, 0))
-    notes = list(dataset.notes)
-    if skipped := dataset.skipped:
-        first = f"{skipped[0].where}: {as_message(skipped[0].reason).text}"
-        notes.append(
-            Message(f"Left out {counted(len(skipped), 'item')}, such as {first}", "warning")
-        )
-    return dataset, notes
+    return dataset, told(dataset)
 
 
 class Trainer:

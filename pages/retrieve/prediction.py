@@ -65,8 +65,9 @@ def show_batch(study: Study) -> None:
         if (table := run_job("Labelling", partial(model.predict, dataset), key=key)) is None:
             return
         _show_labels(model, dataset, table, key)
-    column = dataset.schema.text_column  # the model chose it, and `read_dataset` has no model
-    call = reading_call(dataset, text_column=column) if column else reading_call(dataset)
+    # The model chose these, and `read_dataset` has no model.
+    implied = {"text_column": dataset.schema.text_column, "encoding": dataset.schema.code_page}
+    call = reading_call(dataset, **{option: value for option, value in implied.items() if value})
     show_code(f"{study.code()}new_items = {call}\nprint(model.predict(new_items))")
 
 

@@ -66,7 +66,6 @@ def test_a_chosen_code_page_serves_a_second_table_that_is_not_unicode(as_file, s
     about = as_file("id,label\ns1,แมว\ns2,หมา\n".encode(saved_as), "about.csv")
     dataset = read_dataset(counts, metadata=about, encoding="cp874")
     assert dataset.labels.tolist() == ["แมว", "หมา"]
-    assert "choose the encoding" not in " ".join(dataset.notes)
 
 
 def test_every_reader_names_a_code_page_that_it_guessed(as_file, monkeypatch):

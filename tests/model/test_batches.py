@@ -31,7 +31,8 @@ def batch(model, source, **options):
     return read_batch(source, model.featuriser, model.schema, **options)
 
 
-@pytest.mark.parametrize("way", ["batch", "frame", "dataset"])
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("way", ["path", "batch", "frame", "dataset"])
 @pytest.mark.parametrize(
     ("trained", "options", "new"),
     [
@@ -41,7 +42,7 @@ def batch(model, source, **options):
 )
 def test_columns_are_found_by_name(trained, options, new, way):
     model = model_of(trained, **options)
-    read = {"batch": lambda file: batch(model, file), "frame": pd.read_csv}
+    read = {"batch": lambda file: batch(model, file), "frame": pd.read_csv, "path": Path}
     items = read.get(way, ledcore.read_dataset)(FOLDER / new)
     assert model.predict(items)["predicted"].tolist() == IN_TURN
 
@@ -127,3 +128,34 @@ def test_a_column_keeps_the_role_that_it_had_in_training():
     assert dataset.counts.toarray().tolist() == [[3, 1, 2020]]
     with pytest.raises(InputError, match="lacks bins of the model: “id”"):
         batch(model, Upload("new.csv", b"class,year\n1,2\n"))
+
+
+@pytest.mark.filterwarnings("ignore:Read new.csv as cp1252")
+@pytest.mark.parametrize("saved_as", ["cp1252", "utf-8"])
+def test_a_batch_is_spelled_as_the_models_table_was(tmp_path, saved_as):
+    rows = "".join(f"s{n},{2 * n + 1},{99 - 2 * n},{'ab'[n // 20]}\n" for n in range(40))
+    (table := tmp_path / "old.csv").write_text(f"id,piña,m²,label\n{rows}", "cp1252")
+    ledcore.train(table, encoding="cp1252").save(tmp_path / "model")
+    (batch := tmp_path / "new.csv").write_text("id,m²,piña\nx,1,90\ny,90,1\n", saved_as)
+    assert list(ledcore.TrainedModel.load(tmp_path / "model").predict(batch).predicted) == [
+        "b",
+        "a",
+    ]
+
+
+def test_a_files_predictions_go_by_its_ids_and_what_was_left_out_is_told(tmp_path):
+    model = model_of("taxa_train.csv")
+    frame = pd.DataFrame(50, ["p", "q", "r"], model.featuriser.bin_names).assign(stranger=1)
+    with pytest.warns(UserWarning, match="stranger"):
+        model.predict(frame)
+    frame.loc["q"] = 0
+    frame.drop(columns="stranger").to_csv(file := tmp_path / "new.csv", index_label="id")
+    with pytest.warns(UserWarning, match="Left out 1 item"):
+        assert model.predict(str(file)).index.tolist() == ["p", "r"]
+
+
+def test_the_name_of_a_table_is_not_labelled_as_a_text():
+    model = model_of("chosen_text_column_train.csv", text_column="question")
+    with pytest.raises(InputError, match="give Path"):
+        model.predict(str(FOLDER / "chosen_text_column_new.csv"))
+    assert len(model.predict("my invoice is not in report.csv")) == 1

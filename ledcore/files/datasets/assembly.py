@@ -21,7 +21,7 @@ from ledcore.files.datasets.opening import dataset_or_table
 from ledcore.files.datasets.subjects import with_groups
 from ledcore.files.datasets.table_items import table_dataset
 from ledcore.files.datasets.table_vectors import with_list_column
-from ledcore.files.sources import File, Source, overrules
+from ledcore.files.sources import File, Source, is_unicode
 from ledcore.files.tables import names
 from ledcore.files.tables.reading import read_table
 from ledcore.files.tables.roles import NO_COLUMN, guess_roles
@@ -126,14 +126,15 @@ def opened(
     found = dataset_or_table(source, monitor, chosen.get("encoding"), values)
     if isinstance(found, Dataset):
         return found
-    table = read_table(found, monitor, **table_options(chosen))
+    read = partial(read_table, found, monitor, expected.schema.code_page if expected else None)
+    table = read(**table_options(chosen))
     if expected and expected.kind == "texts" and len(table.columns) == 1:
         # One column cannot show whether it has a header, but the model knows what it would say.
         has_header = table.layout.header_row > 0
         first = table.columns[0] if has_header else table.cell(table.columns[0], 0)
         is_name = names.is_known_name(first) or first == expected.schema.text_column
         if is_name != has_header and (is_name or " " in first):
-            return read_table(found, **table_options({"header_row": int(is_name), **chosen}))
+            return read(**table_options({"header_row": int(is_name), **chosen}))
     return table
 
 
@@ -152,6 +153,8 @@ def assembled(
     if isinstance(found, Table):
         table = replace(found, notes=list(found.notes))
         dataset = _from_table(table, about, chosen, monitor, expected)
+        if (encoding := table.layout.encoding) and not is_unicode(encoding):
+            dataset = with_schema(dataset, code_page=encoding)
     else:
         dataset = replace(found, origin=replace(origin_of(found), metadata=None))
         _check_choices(dataset, about, chosen)
@@ -174,9 +177,7 @@ def assembled(
 
 
 def _second_table(source: Any, chosen: Mapping[str, Any]) -> Table:
-    table = read_table(source)
-    if overrules(chosen.get("encoding"), table.layout.encoding):
-        table = read_table(source, encoding=chosen["encoding"])
+    table = read_table(source, code_page=chosen.get("encoding"))
     if not table.columns:
         raise InputError(f"{table.name} has no column of ids or names.")
     return table

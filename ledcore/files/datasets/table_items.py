@@ -24,6 +24,8 @@ from ledcore.files.tables.roles import Roles, holds_ids, unreadable_rows
 from ledcore.files.tables.split_columns import held_out
 from ledcore.files.tables.table import SCALARS, Counts, Table
 
+UNUSED = "the other columns"  # the place of the note about them
+
 
 def table_dataset(
     table: Table, roles: Roles, chosen: Mapping[str, Any], monitor: Monitor
@@ -63,7 +65,8 @@ def table_dataset(
 
     unused = roles.unused(table)
     others = {column: table.text(column) for column in table.of_kind(*SCALARS, among=unused)}
-    notes = table.notes + [f"Columns not used: {listed(unused)}."] * bool(unused) + items.notes
+    passed_over = Message(f"Columns not used: {listed(unused)}.", place=UNUSED)
+    notes = [*table.notes, *[passed_over] * bool(unused), *items.notes]
     return finished(replace(items, columns=others | items.columns, notes=notes), keep & usable)
 
 

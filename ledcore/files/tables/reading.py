@@ -53,14 +53,20 @@ def pasted(text: str) -> Upload:
 
 
 def read_table(
-    source: Source | pd.DataFrame, monitor: Monitor = silent, **options: Unpack[TableOptions]
+    source: Source | pd.DataFrame,
+    monitor: Monitor = silent,
+    code_page: str | None = None,
+    **options: Unpack[TableOptions],
 ) -> Table:
-    """Read a table, finding its format, encoding, separator, header, decimal mark and footer."""
+    """Read a table, finding its format, encoding, separator, header, decimal mark and footer.
+
+    `code_page` is as for `decoded`.
+    """
     options = check_options(options)
     if isinstance(source, pd.DataFrame):
         table = typed.frame_table(source)
     else:
-        table = _read_file(source, options, monitor)
+        table = _read_file(source, options, monitor, code_page)
     for column in table.columns:
         if table.kind(column) == "list":
             _name_listed_classes(table, column)
@@ -68,7 +74,9 @@ def read_table(
     return replace(table, options={**options}, layout=replace(table.layout, decimal=decimal))
 
 
-def _read_file(source: Source, options: TableOptions, monitor: Monitor) -> Table:
+def _read_file(
+    source: Source, options: TableOptions, monitor: Monitor, code_page: str | None
+) -> Table:
     upload = table_file(source)
     name, notes = upload.name, list(upload.notes)
     if upload.data.startswith(sheets.MAGIC):
@@ -78,7 +86,8 @@ def _read_file(source: Source, options: TableOptions, monitor: Monitor) -> Table
     elif upload.data.startswith(biom.HDF5_MAGIC):
         table = biom.hdf5_biom(upload)
     else:
-        text, encoding, guessed = sources.noted_text(upload.data, name, options.get("encoding"))
+        chosen = options.get("encoding")
+        text, encoding, guessed = sources.noted_text(upload.data, name, chosen, code_page)
         del upload
         text = sources.with_plain_line_ends(text)
         table = _read_text(text, name, options, monitor)

@@ -1,5 +1,6 @@
 """Labels for new items, each with a confidence, its nearest labelled items and a novelty flag."""
 
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, Protocol
 
@@ -12,8 +13,9 @@ from ledcore.base.errors import InputError
 from ledcore.base.memo import memo_of
 from ledcore.base.messages import as_message
 from ledcore.base.progress import Monitor, portion, silent
-from ledcore.dataset import Dataset, Schema
+from ledcore.dataset import Dataset, Schema, told
 from ledcore.features.featuriser import Featuriser, checked_counts
+from ledcore.files.datasets.table_items import UNUSED
 from ledcore.files.sources import Upload
 from ledcore.files.writing.write_back import write_back
 from ledcore.histograms.estimator import LED
@@ -21,7 +23,7 @@ from ledcore.model.depth import thinned
 from ledcore.model.prediction.classifier import Classifier
 from ledcore.model.prediction.novelty import Novelty
 from ledcore.model.prediction.predictors import Features
-from ledcore.model.queries import count_batch, read_batch
+from ledcore.model.queries import count_batch, is_batch_path, read_batch
 from ledcore.model.splits import Split
 
 _NEAREST = 3
@@ -58,6 +60,9 @@ def can_predict(model: Model) -> bool:
 def predict_items(model: Model, items: Any, monitor: Monitor = silent) -> pd.DataFrame:
     """One row per item: see `TrainedModel.predict`."""
     _check_classes(model)
+    is_path = is_batch_path(items, model.featuriser.kind)
+    if is_path or isinstance(items, pd.DataFrame):
+        items = _read(items, model)
     counts, vectors, texts = _counted(items, model, portion(monitor, 0, 0.2))
     predictor = _predictor(model, portion(monitor, 0.2, 0.8))
     table = predictor.predict(
@@ -65,7 +70,7 @@ def predict_items(model: Model, items: Any, monitor: Monitor = silent) -> pd.Dat
     )
     if texts is not None:
         table["unfamiliar"] |= predictor.novelty.has_unknown_words(texts)
-    return table
+    return table.set_axis(pd.Index(items.ids, name="id")) if is_path else table
 
 
 def predict_own(model: Model, row: int, monitor: Monitor = silent) -> pd.Series:
@@ -144,6 +149,20 @@ def _check_classes(model: Model) -> None:
         )
 
 
+def _read(source: Any, model: Model) -> Dataset:
+    """The result is matched to a DataFrame by position, so none of its rows may be left out."""
+    batch = read_batch(source, model.featuriser, model.schema)
+    if isinstance(source, pd.DataFrame) and len(batch) < len(source):
+        left = batch.skipped[0]
+        raise InputError(
+            f"Cannot predict {left.where} of the DataFrame. {as_message(left.reason).text}"
+        )
+    for note in told(batch):
+        if as_message(note).place != UNUSED:  # a batch's further columns are no surprise
+            warnings.warn(note, stacklevel=4)
+    return batch
+
+
 def _counted(
     items: Any, model: Model, monitor: Monitor
 ) -> tuple[Matrix, Floats | None, list[str] | None]:
@@ -151,13 +170,6 @@ def _counted(
     featuriser = model.featuriser
     if isinstance(items, Mapping):
         raise InputError("Items come as a list or a DataFrame. Make a DataFrame of this dict.")
-    if isinstance(items, pd.DataFrame):
-        frame, items = items, read_batch(items, featuriser, model.schema)
-        if len(items) < len(frame):
-            left = items.skipped[0]
-            raise InputError(
-                f"Cannot predict {left.where} of the DataFrame. {as_message(left.reason).text}"
-            )
     if isinstance(items, Dataset):
         counts, vectors = count_batch(items, featuriser, monitor, model.schema)
         return counts, vectors, items.texts

@@ -162,8 +162,9 @@ class DatasetEditor:
         return columns
 
     def _metadata_columns(self) -> list[str]:
-        file = self.reading.corrections.get("metadata")
-        table = file and replace(self.reading).stage("metadata", file, partial(read_table, file))
+        file, encoding = map(self.reading.corrections.get, ("metadata", "encoding"))
+        read = partial(read_table, file, code_page=encoding)
+        table = file and replace(self.reading).stage("metadata", (file, encoding), read)
         return table.columns if table else []
 
     def layout_controls(self) -> None:
