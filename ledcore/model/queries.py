@@ -12,13 +12,15 @@ from scipy import sparse
 
 from ledcore.base.arrays import Floats, Matrix
 from ledcore.base.errors import InputError
+from ledcore.base.messages import as_message
 from ledcore.base.progress import Monitor, silent
-from ledcore.dataset import Dataset, Kind, Schema
+from ledcore.dataset import Dataset, Kind, Schema, told
 from ledcore.features.featuriser import Featuriser, RawQuery
 from ledcore.files import images
 from ledcore.files.datasets.assembly import read_items
 from ledcore.files.datasets.batches import Expected, fitted
 from ledcore.files.datasets.folder_items import TEXT_SUFFIXES
+from ledcore.files.datasets.table_items import UNUSED
 from ledcore.files.sources import Source, noted_text, read_file
 from ledcore.files.tables.reading import SUFFIXES
 
@@ -69,6 +71,46 @@ def read_batch(
 ) -> Dataset:
     """New items, read by the model's `schema`. `reading` are options of `read_dataset`."""
     return read_items(source, reading, expected=expected_by(featuriser, schema))
+
+
+def read_with_warnings(
+    source: Source | pd.DataFrame, featuriser: Featuriser, schema: Schema
+) -> Dataset:
+    """For a caller who never sees the batch. She matches results to a DataFrame by position."""
+    batch = read_batch(source, featuriser, schema)
+    if isinstance(source, pd.DataFrame) and len(batch) < len(source):
+        left = batch.skipped[0]
+        raise InputError(
+            f"Cannot use {left.where} of the DataFrame. {as_message(left.reason).text}"
+        )
+    for note in told(batch):
+        if as_message(note).place != UNUSED:  # a batch's further columns are no surprise
+            warnings.warn(note, stacklevel=4)
+    return batch
+
+
+def named_rows(items: Any, featuriser: Featuriser, schema: Schema) -> pd.DataFrame | None:
+    """pandas' rows as a DataFrame, if they name any of the model's bins or coordinates."""
+    rows = items if isinstance(items, list | tuple) else [items]
+    if isinstance(items, pd.DataFrame):
+        names = items.columns
+    elif rows and all(isinstance(row, pd.Series) for row in rows):
+        names = rows[0].index
+    else:
+        return None
+    wanted = set(map(str.casefold, expected_by(featuriser, schema).bins or schema.vector_names))
+    if not any(isinstance(name, str) and name.casefold() in wanted for name in names):
+        return None
+    return items if isinstance(items, pd.DataFrame) else pd.DataFrame(rows).infer_objects()
+
+
+def in_model_order(query: RawQuery, featuriser: Featuriser, schema: Schema) -> RawQuery:
+    """A row with names is matched by them, as a batch is. Any other query is left as it is."""
+    if (rows := named_rows(query, featuriser, schema)) is None:
+        return query
+    batch = read_with_warnings(rows, featuriser, schema)
+    counts, vectors = count_batch(batch, featuriser, silent, schema)
+    return counts if vectors is None else vectors
 
 
 def is_batch_path(items: object, kind: Kind) -> bool:

@@ -46,7 +46,7 @@ from ledcore.model.neighbour_graph import neighbour_graph
 from ledcore.model.prediction.new_items import predict_items
 from ledcore.model.prediction.predictors import Features
 from ledcore.model.previews import fingerprint, fingerprints
-from ledcore.model.queries import Resolved
+from ledcore.model.queries import Resolved, in_model_order, named_rows
 from ledcore.model.report import Report
 from ledcore.model.splits import Split
 from ledcore.model.swaps import swap_table
@@ -215,6 +215,7 @@ class TrainedModel:
             if self.is_empty[row]:
                 raise InputError(self.featuriser.why_empty())
             return Resolved(self.counts[[row]], row, None if vectors is None else vectors[[row]])
+        query = in_model_order(query, self.featuriser, self.schema)
         asked, copies = self.featuriser.count_query(query), []
         counts = thinned(asked.counts, self.depth)
         if asked.content is not None:
@@ -244,7 +245,8 @@ class TrainedModel:
 
         Args:
             query: an item's row number, a text, a photo (its bytes or path) or a histogram.
-                A model on vectors takes a vector in place of a histogram.
+                A model on vectors takes a vector in place of a histogram. A row of a DataFrame
+                is matched by its columns' names.
             k: how many. All are listed if there are fewer.
             method: the distance, such as `"led"`, `"l1"` or `"itml"`.
             id, row: in place of `query`, an item by its own id or by its row number from 0.
@@ -531,7 +533,9 @@ class TrainedModel:
         return pd.DataFrame(found | measures | texts)
 
     def _examples(self, given: Any, name: str) -> list[Resolved]:
-        if isinstance(given, str | bytes | os.PathLike | Integral):
+        is_series = isinstance(given, pd.Series)  # one item's counts, or else several row numbers
+        is_row = is_series and named_rows(given, self.featuriser, self.schema) is not None
+        if is_row or isinstance(given, str | bytes | os.PathLike | Integral):
             given = [given]
         if isinstance(given, dict | pd.DataFrame) or not isinstance(given, Iterable):
             raise InputError(f"{name} takes a list of row numbers, ids or queries.")

@@ -159,3 +159,15 @@ def test_the_name_of_a_table_is_not_labelled_as_a_text():
     with pytest.raises(InputError, match="give Path"):
         model.predict(str(FOLDER / "chosen_text_column_new.csv"))
     assert len(model.predict("my invoice is not in report.csv")) == 1
+
+
+@pytest.mark.parametrize("name", ["taxa_train.csv", "vector_columns_train.csv"])
+def test_a_row_of_a_frame_is_matched_by_its_names(name):
+    model, frame = model_of(name), pd.read_csv(FOLDER / name)
+    numbers, turned = frame.select_dtypes("number"), frame.iloc[:, ::-1]
+    expected = model.neighbors(numbers.to_numpy()[3], 4)
+    for query in (turned.iloc[3], turned.iloc[[3]], turned.select_dtypes("number").iloc[3]):
+        pd.testing.assert_frame_equal(model.neighbors(query, 4), expected, rtol=1e-4)
+    assert model.neighbors(like=turned.iloc[3]).row.equals(model.neighbors(like=3).row)
+    by_name = model.predict([turned.iloc[3], turned.iloc[4]])
+    pd.testing.assert_frame_equal(by_name, model.predict(numbers.to_numpy()[3:5]), rtol=1e-4)

@@ -1,6 +1,5 @@
 """Labels for new items, each with a confidence, its nearest labelled items and a novelty flag."""
 
-import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, Protocol
 
@@ -11,11 +10,9 @@ from scipy import sparse
 from ledcore.base.arrays import Floats, Ints, Labels, Matrix
 from ledcore.base.errors import InputError
 from ledcore.base.memo import memo_of
-from ledcore.base.messages import as_message
 from ledcore.base.progress import Monitor, portion, silent
-from ledcore.dataset import Dataset, Schema, told
+from ledcore.dataset import Dataset, Schema
 from ledcore.features.featuriser import Featuriser, checked_counts
-from ledcore.files.datasets.table_items import UNUSED
 from ledcore.files.sources import Upload
 from ledcore.files.writing.write_back import write_back
 from ledcore.histograms.estimator import LED
@@ -23,7 +20,7 @@ from ledcore.model.depth import thinned
 from ledcore.model.prediction.classifier import Classifier
 from ledcore.model.prediction.novelty import Novelty
 from ledcore.model.prediction.predictors import Features
-from ledcore.model.queries import count_batch, is_batch_path, read_batch
+from ledcore.model.queries import count_batch, is_batch_path, named_rows, read_with_warnings
 from ledcore.model.splits import Split
 
 _NEAREST = 3
@@ -61,8 +58,10 @@ def predict_items(model: Model, items: Any, monitor: Monitor = silent) -> pd.Dat
     """One row per item: see `TrainedModel.predict`."""
     _check_classes(model)
     is_path = is_batch_path(items, model.featuriser.kind)
+    if (rows := named_rows(items, model.featuriser, model.schema)) is not None:
+        items = rows
     if is_path or isinstance(items, pd.DataFrame):
-        items = _read(items, model)
+        items = read_with_warnings(items, model.featuriser, model.schema)
     counts, vectors, texts = _counted(items, model, portion(monitor, 0, 0.2))
     predictor = _predictor(model, portion(monitor, 0.2, 0.8))
     table = predictor.predict(
@@ -147,20 +146,6 @@ def _check_classes(model: Model) -> None:
             f"The model of {model.name} cannot give labels, as it knows fewer than two classes. "
             "Train it on labelled items."
         )
-
-
-def _read(source: Any, model: Model) -> Dataset:
-    """The result is matched to a DataFrame by position, so none of its rows may be left out."""
-    batch = read_batch(source, model.featuriser, model.schema)
-    if isinstance(source, pd.DataFrame) and len(batch) < len(source):
-        left = batch.skipped[0]
-        raise InputError(
-            f"Cannot predict {left.where} of the DataFrame. {as_message(left.reason).text}"
-        )
-    for note in told(batch):
-        if as_message(note).place != UNUSED:  # a batch's further columns are no surprise
-            warnings.warn(note, stacklevel=4)
-    return batch
 
 
 def _counted(
