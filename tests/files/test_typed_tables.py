@@ -12,7 +12,7 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-from ledcore import InputError
+from ledcore import InputError, read_dataset
 from ledcore.files.sources import Upload
 from ledcore.files.tables.reading import read_table
 
@@ -185,3 +185,24 @@ def test_a_text_that_starts_with_a_bracket_is_no_list(as_file):
 def test_an_object_of_flags_is_one_column_however_they_are_spelled(unset, on):
     frame = pd.DataFrame({"cats": [{"cat": on, "dog": unset}, {"cat": unset, "dog": on}]})
     assert read_table(frame).text("cats") == ["cat", "dog"]
+
+
+@pytest.mark.parametrize("bins", [3, 12])
+@pytest.mark.parametrize("form", ["frame", "parquet", "csv"])
+def test_a_table_of_presence_is_read_as_its_ones_and_zeros(as_file, form, bins):
+    present = np.random.default_rng(0).random((20, bins)) < 0.5
+    present[:, 0] |= ~present.any(axis=1)
+    frame = pd.DataFrame(present, [f"s{n}" for n in range(20)]).add_prefix("taxon_")
+    frame = frame.assign(habitat=["wet", "dry"] * 10, is_test=np.arange(20) > 14)
+    saved = {"parquet": frame.to_parquet(), "csv": frame.to_csv().replace("True", "TRUE")}
+    dataset = read_dataset(frame if form == "frame" else as_file(saved[form], f"a.{form}"))
+    assert np.array_equal(dataset.counts, present)
+    assert (dataset.labels[1], dataset.ids[1], dataset.is_test.sum()) == ("dry", "s1", 5)
+
+
+def test_flags_beside_texts_or_counts_are_no_bins():
+    flags = {"urgent": [True, False] * 5, "spam": [True] * 3 + [False] * 7}
+    assert read_dataset(pd.DataFrame({"word": list("abcdefghij"), **flags})).texts[1] == "b"
+    counts = pd.DataFrame({"a": [3, 9, 4, 1, 5] * 2, "b": [2, 7, 1, 8, 2] * 2, **flags})
+    assert read_dataset(counts).bin_names == ["a", "b"]
+    assert read_dataset(counts, keep_columns=["spam"]).bin_names == ["a", "b", "spam"]

@@ -18,6 +18,7 @@ from ledcore.files.datasets.batches import Expected, batch_choices, fitted
 from ledcore.files.datasets.classes import as_classes, with_classes
 from ledcore.files.datasets.item_values import Values
 from ledcore.files.datasets.opening import dataset_or_table
+from ledcore.files.datasets.presence import with_flags_as_counts
 from ledcore.files.datasets.subjects import with_groups
 from ledcore.files.datasets.table_items import table_dataset
 from ledcore.files.datasets.table_vectors import with_list_column
@@ -203,7 +204,10 @@ def _from_table(
     expected: Expected | None,
 ) -> Dataset:
     known = None if about is None else partial(joins.share_found, table=about)
-    table = layouts.items_in_rows(table, chosen, known, expected.bins if expected else [])
+    model_bins = expected.bins if expected else []
+    if expected is None or model_bins:
+        table = with_flags_as_counts(table, chosen, model_bins)
+    table = layouts.items_in_rows(table, chosen, known, model_bins)
     own = batch_choices(table, expected, chosen) if expected else dict(chosen)
     if about is not None:  # its columns come first, and a name in neither table is its fault
         for option in (*_IN_EITHER_TABLE, "id_column"):

@@ -20,7 +20,7 @@ NO_COLUMN = ""
 _PROSE_LENGTH = 20  # characters a cell, on average
 _FILE_NAME = r"^(\S+|[^.]{1,80})\.[A-Za-z][a-zA-Z0-9]{1,3}$|^https?://\S+$"
 _CODE = r"^[\w./\\:#-]*\d[\w./\\:#-]*$"
-_FEW_NUMBERS = 5  # columns of numbers that a table of texts may have on the side
+FEW_NUMBERS = 5  # columns of numbers that a table of texts may have on the side
 
 
 @dataclass(frozen=True)
@@ -167,7 +167,7 @@ def _named_label(table: Table, columns: list[str]) -> str:
     if {"w", "x", "z"} <= set(map(str.casefold, columns)):  # counts of letters
         named = [column for column in named if column.casefold() != "y"]
     if texts := [column for column in named if table.kind(column) == "text"]:
-        is_outranked = named[0].casefold() == "label" and len(columns) <= 2 * _FEW_NUMBERS
+        is_outranked = named[0].casefold() == "label" and len(columns) <= 2 * FEW_NUMBERS
         return named[0] if is_outranked else texts[0]
     edges = columns[:3] + columns[-2:]
     return _first(column for column in named if column in edges or len(columns) <= 20)
@@ -228,7 +228,7 @@ def is_prose(table: Table, column: str) -> bool:
 
 
 def _has_vectors(table: Table, numbers: list[str]) -> bool:
-    sample = numbers[:: 1 + len(numbers) // 10] if len(numbers) > _FEW_NUMBERS else []
+    sample = numbers[:: 1 + len(numbers) // 10] if len(numbers) > FEW_NUMBERS else []
     negative = [c for c in sample if matches(table.spelled(c)[:100], "^ *[-−]").any()]
     return 2 * max(len(negative), sum(map(names.is_vector_name, sample))) > len(sample)
 
@@ -244,7 +244,7 @@ def _guess_text(table: Table, texts: list[str], numbers: int) -> str:
     if named and names.words(named[0])[-1] == "text":
         is_files = matches(table.trimmed(named[0])[:1000], _FILE_NAME).all()
         return NO_COLUMN if is_files else named[0]
-    if numbers > _FEW_NUMBERS:
+    if numbers > FEW_NUMBERS:
         return NO_COLUMN
     worded = [column for column in texts if not holds_ids(table, column)]
     if named := [column for column in named if column in worded]:
