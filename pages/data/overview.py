@@ -11,6 +11,7 @@ from pages.state import parsed, workspace
 from pages.state.model_store import Shown
 from pages.state.store import Entry, Files
 from pages.state.study import reading_code
+from pages.widgets.jobs import waiting
 from pages.widgets.kept import kept_caption
 from pages.widgets.layout import show_code
 from pages.widgets.uploads.corrections import Change, kept_reading
@@ -54,7 +55,8 @@ def show_own(entry: Entry) -> None:
             editor.show_refusal()
         else:
             if kept is None:
-                parsed.keep_dataset(entry, dataset)
+                with waiting("Keeping what was read"):
+                    parsed.keep_dataset(entry, dataset)
             _summary(dataset)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
