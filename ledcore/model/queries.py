@@ -99,7 +99,9 @@ def named_rows(items: Any, featuriser: Featuriser, schema: Schema) -> pd.DataFra
     else:
         return None
     wanted = set(map(str.casefold, expected_by(featuriser, schema).bins or schema.vector_names))
-    if not any(isinstance(name, str) and name.casefold() in wanted for name in names):
+    # pandas numbers what has no names, so numbers count only if they are exactly the model's.
+    is_named = any(isinstance(name, str) and name.casefold() in wanted for name in names)
+    if not is_named and (not wanted or set(map(str, names)) != wanted):
         return None
     return items if isinstance(items, pd.DataFrame) else pd.DataFrame(rows).infer_objects()
 

@@ -171,3 +171,10 @@ def test_a_row_of_a_frame_is_matched_by_its_names(name):
     assert model.neighbors(like=turned.iloc[3]).row.equals(model.neighbors(like=3).row)
     by_name = model.predict([turned.iloc[3], turned.iloc[4]])
     pd.testing.assert_frame_equal(by_name, model.predict(numbers.to_numpy()[3:5]), rtol=1e-4)
+
+
+def test_numbered_columns_are_names_only_if_they_are_the_models():
+    counts = np.random.default_rng(0).poisson([3, 9, 27], (12, 3)) + 1
+    for names, query in [("012", pd.Series([7, 2, 1], [2, 1, 0])), ("123", pd.Series([1, 2, 7]))]:
+        model = ledcore.train(ledcore.Dataset.from_counts(counts, bin_names=list(names)))
+        pd.testing.assert_frame_equal(model.neighbors(query), model.neighbors([1, 2, 7]))

@@ -4,7 +4,7 @@
 import { compare, normalised } from "../hitting_times/maths.js";
 
 /** Numbers, or lists of them, that differ by no more than rounding. */
-export function isSame(a, b) {
+function isSame(a, b) {
   if (Array.isArray(a)) return a.length === b.length && a.every((each, i) => isSame(each, b[i]));
   return (
     Object.is(a, b) || Math.abs(a - b) <= 1e-7 * Math.max(1, Math.min(Math.abs(a), Math.abs(b)))
