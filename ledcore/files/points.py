@@ -19,7 +19,7 @@ from ledcore.base.errors import InputError
 from ledcore.base.wording import counted, listed, quoted
 from ledcore.dataset import Skipped
 from ledcore.files.sources import Source, source_name
-from ledcore.files.tables.cells import MISSING, coded, matches
+from ledcore.files.tables.cells import MISSING, coded, is_duration, matches
 from ledcore.files.tables.reading import TableOptions, read_table, stream_table
 from ledcore.files.tables.roles import is_row_counter, unreadable_rows
 from ledcore.files.tables.table import Table
@@ -293,7 +293,10 @@ def _with_indicators(
 
 def _days(table: Table, column: str, origins: dict[str, np.datetime64], notes: list[str]) -> Floats:
     times = table.times(column)
-    if column not in origins and not np.isnat(times).all():
+    if column not in origins and is_duration(table.cells[column]):
+        origins[column] = np.datetime64(0, "D")
+        notes.append(f"The durations in {quoted(column)} were read in days.")
+    elif column not in origins and not np.isnat(times).all():
         origins[column] = np.nanmin(times).astype("datetime64[D]")
         notes.append(f"The dates in {quoted(column)} were read as days since {origins[column]}.")
     return (times - origins.get(column, times)) / np.timedelta64(1, "D")

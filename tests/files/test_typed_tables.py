@@ -12,7 +12,7 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-from ledcore import InputError, read_dataset
+from ledcore import InputError, read_dataset, read_points, read_tracks
 from ledcore.files.sources import Upload
 from ledcore.files.tables.reading import read_table
 
@@ -206,3 +206,21 @@ def test_flags_beside_texts_or_counts_are_no_bins():
     counts = pd.DataFrame({"a": [3, 9, 4, 1, 5] * 2, "b": [2, 7, 1, 8, 2] * 2, **flags})
     assert read_dataset(counts).bin_names == ["a", "b"]
     assert read_dataset(counts, keep_columns=["spam"]).bin_names == ["a", "b", "spam"]
+
+
+def test_lists_of_flags_are_numbers():
+    present = np.random.default_rng(0).random((10, 8)) < 0.6
+    dataset = read_dataset(pd.DataFrame({"fingerprint": list(present), "label": ["a", "b"] * 5}))
+    plain = read_dataset(pd.DataFrame({"fingerprint": list(present * 1), "label": ["a", "b"] * 5}))
+    assert (dataset.kind, dataset.bin_names) == (plain.kind, plain.bin_names)
+    assert np.array_equal(dataset.counts, present)
+
+
+def test_a_duration_is_a_time_and_no_bin(as_file):
+    hours = np.array([60, 30, 36, 96, 33, 72])
+    frame = pd.DataFrame({"time": pd.to_timedelta(hours, "h"), "x": hours + 1, "y": hours**2 + 2})
+    assert read_points(frame, ["time", "y"]).values[:, 0].tolist() == (hours / 24).tolist()
+    tracks = read_tracks(as_file(frame.to_parquet(), "a.parquet"), keep_strays=True)
+    assert tracks.paths.points[:, 0].tolist() == sorted(hours + 1)
+    dataset = read_dataset(frame, label_column="")
+    assert (dataset.bin_names, dataset.columns["time"][0]) == (["x", "y"], "2 days 12:00:00")

@@ -62,7 +62,11 @@ def _is_numeric(kind: pa.DataType) -> bool:
 
 
 def is_time(cells: pa.Array) -> bool:
-    return bool(pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type))
+    return is_duration(cells) or pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type)
+
+
+def is_duration(cells: pa.Array) -> bool:
+    return bool(pa.types.is_duration(cells.type))
 
 
 def is_bytes(cells: pa.Array) -> bool:
@@ -84,6 +88,8 @@ def spelled(cells: pa.Array) -> pa.Array:
         cells = pc.if_else(pc.is_nan(cells), None, cells)
         with suppress(pa.ArrowException):  # or else a long id would get an exponent
             cells = cells.cast(pa.int64())
+    elif is_duration(cells):  # Arrow would give a count with no unit
+        cells = pa.chunked_array([cells.to_pandas().astype("str")])
     elif pa.types.is_timestamp(cells.type):
         with suppress(pa.ArrowException):
             cells = cells.cast(pa.timestamp("s", cells.type.tz))
@@ -216,6 +222,13 @@ def proven_orders(cells: pa.Array) -> set[str]:
 
 def depends_on_order(cells: pa.Array) -> Bools:
     return matches(cells, r"^\d\d?[-/.]\d\d?[-/.]\d\d")
+
+
+def as_times(cells: pa.Array) -> Times:
+    """Stored dates, in microseconds. A duration counts from the start of 1970."""
+    if is_duration(cells):
+        cells = cells.cast(pa.duration("us"), safe=False).cast(pa.int64())
+    return np.asarray(cells.cast(pa.timestamp("us"), safe=False))
 
 
 def read_dates(cells: pa.Array, order: str) -> Times:

@@ -134,7 +134,10 @@ def _list_column(keys: Keys, values: list[Any]) -> pa.ChunkedArray:
     """Lists of numbers stay lists. Words are joined, and deeper lists, as of a track, are JSON."""
     values = [v if (isinstance(v, list) and v) or not _is_nothing(v) else None for v in values]
     with suppress(*UNTYPED):
-        if is_number_list(column := pa.chunked_array([pa.array(values)])):
+        column = pa.chunked_array([pa.array(values)])
+        if column.type == pa.list_(pa.bool_()):
+            column = column.cast(pa.list_(pa.int8()))
+        if is_number_list(column):
             return column
     joiner = "|" if is_label_name(keys[-1]) else " "
 

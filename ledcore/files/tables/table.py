@@ -26,6 +26,7 @@ from ledcore.files.tables.cells import (
     Readings,
     Times,
     as_floats,
+    as_times,
     cell_text,
     coded,
     column_kind,
@@ -297,7 +298,7 @@ class Table:
         """The column as UTC times in microseconds, NaT where a cell holds no date."""
         column = self.find(column)
         if is_time(self.cells[column]):
-            return np.asarray(self.cells[column].cast(pa.timestamp("us"), safe=False))
+            return as_times(self.cells[column])
         if (coded := self._coded_dates(column)) is not None:
             return coded
         cells = self.trimmed(column)
