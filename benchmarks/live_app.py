@@ -143,7 +143,8 @@ class SocketUser:
     def _connect(self) -> ClientConnection:
         address = self.url.replace("http", "ws", 1) + "/_stcore/stream"
         limits: dict[str, Any] = dict.fromkeys(["max_size", "max_queue", "ping_interval"])
-        return connect(address, additional_headers=self._headers, open_timeout=120, **limits)
+        opening = connect(address, additional_headers=self._headers, open_timeout=120, **limits)
+        return opening.__enter__()  # it outlives this call, and its user closes it
 
     def _next(self, kind: str) -> Any:
         while True:
