@@ -68,7 +68,7 @@ class Schema(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     other_columns: tuple[str, ...] = ()  # those that are no part of an item
     lineages: dict[str, str] = {}  # of taxa, by the bins' ids
     label_is_guessed: bool = False  # neither chosen, nor declared by the file, nor named as labels
-    code_page: str = ""  # the encoding of a table that was not Unicode
+    code_page: str = ""  # the encoding of a table or of texts that were not Unicode
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -2,7 +2,7 @@
 
 import os
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias
 
@@ -119,6 +119,8 @@ class Featuriser(Protocol):
 
     def query_content(self, query: RawQuery) -> str | bytes | None:
         """The query's text, or its photo's working copy. None for a row of numbers."""
+        if isinstance(query, Mapping):
+            raise InputError("A row with names comes as a pandas Series. Make one of this dict.")
         listed = query if isinstance(query, list | tuple) else ()
         if self.kind in ("texts", "photos") and any(
             isinstance(each, str | bytes | os.PathLike) for each in listed

@@ -55,7 +55,8 @@ def read_queries(
         return [(path.name, path)], None
     is_plain_text = suffix is not None and (suffix in TEXT_SUFFIXES or not suffix[1:2].isalpha())
     if kind == "texts" and is_plain_text:
-        text, _, notes = noted_text(read_file(path).data, path.name, reading.get("encoding"))
+        data, chosen = read_file(path).data, reading.get("encoding")
+        text, _, notes = noted_text(data, path.name, chosen, schema.code_page)
         return [(path.name, text)], replace(Dataset.from_texts([text]), notes=notes)
 
     dataset = read_batch(path, featuriser, schema, **reading)

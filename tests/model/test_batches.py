@@ -13,7 +13,7 @@ import ledcore
 from ledcore import InputError
 from ledcore.dataset import Schema
 from ledcore.files.sources import Upload
-from ledcore.model.queries import read_batch
+from ledcore.model.queries import read_batch, read_queries
 
 FOLDER = Path(__file__).parents[1] / "files/faults/batches"
 IN_TURN = ["billing", "delivery", "login"] * 10
@@ -141,6 +141,27 @@ def test_a_batch_is_spelled_as_the_models_table_was(tmp_path, saved_as):
         "b",
         "a",
     ]
+
+
+@pytest.mark.parametrize("saved_as", ["cp874", "utf-8"])
+def test_new_texts_are_spelled_as_the_models_folder_was(tmp_path, saved_as):
+    texts = ["แมว กิน ปลา", "รถ วิ่ง เร็ว"]  # Thai is never guessed
+    for n in range(20):
+        (folder := tmp_path / "old" / "ab"[n % 2]).mkdir(parents=True, exist_ok=True)
+        (folder / f"{n}.txt").write_text(f"{texts[n % 2]} {n}", "cp874")
+    model = ledcore.train(ledcore.read_dataset(tmp_path / "old", encoding="cp874"))
+    (new := tmp_path / "new").mkdir()
+    for n, text in enumerate(texts):
+        (new / f"{n}.txt").write_text(text, saved_as)
+    assert batch(model, new).texts == texts
+    queries, _ = read_queries(str(new / "0.txt"), model.featuriser, model.schema)
+    assert queries == [("0.txt", texts[0])]
+
+
+def test_a_dict_as_a_query_is_refused_with_what_to_give():
+    model = model_of("taxa_train.csv")
+    with pytest.raises(InputError, match="Series"):
+        model.neighbors(dict.fromkeys(model.featuriser.bin_names, 5))
 
 
 def test_a_files_predictions_go_by_its_ids_and_what_was_left_out_is_told(tmp_path):

@@ -124,10 +124,11 @@ def opened(
     values: Values | None = chosen.get("values") or (
         "counts" if expected and expected.bins else None
     )
-    found = dataset_or_table(source, monitor, chosen.get("encoding"), values)
+    code_page = expected.schema.code_page if expected else None
+    found = dataset_or_table(source, monitor, chosen.get("encoding"), values, code_page)
     if isinstance(found, Dataset):
         return found
-    read = partial(read_table, found, monitor, expected.schema.code_page if expected else None)
+    read = partial(read_table, found, monitor, code_page)
     table = read(**table_options(chosen))
     if expected and expected.kind == "texts" and len(table.columns) == 1:
         # One column cannot show whether it has a header, but the model knows what it would say.

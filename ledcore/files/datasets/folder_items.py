@@ -18,7 +18,7 @@ from ledcore.base.messages import Message
 from ledcore.base.parallel import map_chunks
 from ledcore.base.progress import Monitor, Step
 from ledcore.base.wording import counted, listed
-from ledcore.dataset import UNLABELLED, Dataset, Kind, Origin, Skipped
+from ledcore.dataset import UNLABELLED, Dataset, Kind, Origin, Skipped, with_schema
 from ledcore.files import images, sources
 from ledcore.files.datasets.item_values import finished
 from ledcore.files.folders import Member
@@ -42,9 +42,9 @@ def _kind_of(member: Member) -> Kind | None:
 
 
 def folder_dataset(
-    members: list[Member], name: str, monitor: Monitor, encoding: str | None
+    members: list[Member], name: str, monitor: Monitor, encoding: str | None, code_page: str | None
 ) -> Dataset:
-    """Read the photos or the texts among `members`, whichever are more."""
+    """The photos or the texts among `members`, whichever are more. See `decoded` for the rest."""
     kinds = Counter(_kind_of(member) for member in members if not member.is_paperwork)
     kind: Kind = "photos" if kinds["photos"] >= kinds["texts"] else "texts"
     if not kinds[kind]:
@@ -71,7 +71,8 @@ def folder_dataset(
     if kind == "photos":
         contents = read_photos(files, dataset, monitor)
     else:
-        contents = _texts(files, dataset, monitor, encoding)
+        contents, code_page = _texts(files, dataset, monitor, encoding, code_page)
+        dataset = with_schema(dataset, code_page=code_page)
     keep = np.array([content is not None for content in contents])
     return finished(replace(dataset, origin=origin, **{kind: contents}), keep)  # type: ignore[arg-type]
 
@@ -134,27 +135,32 @@ def _below_split(path: list[str], level: int) -> list[str]:
 
 
 def _texts(
-    members: list[Member], dataset: Dataset, monitor: Monitor, chosen: str | None
-) -> list[Any]:
-    guessed: dict[str, list[str]] = {}
+    members: list[Member],
+    dataset: Dataset,
+    monitor: Monitor,
+    chosen: str | None,
+    code_page: str | None,
+) -> tuple[list[Any], str]:
+    """The texts, and the code page that they share, if they do."""
+    by_encoding: dict[str, list[str]] = {}
     damaged = []
 
     def read(member: Member) -> str:
-        text, encoding = sources.decoded(member.read(), chosen)
+        text, encoding = sources.decoded(member.read(), chosen, code_page=code_page)
         if sources.is_binary(text):
             raise InputError("It is not plain text. Save it as UTF-8 text.")
         text = sources.with_plain_line_ends(text).replace("\0", "").strip()
         if not text:
             raise InputError("It is empty.")
-        if not chosen:
-            guessed.setdefault(encoding, []).append(text)
+        if not text.isascii():
+            by_encoding.setdefault(encoding, []).append(text)
         if "\ufffd" in text:
             damaged.append(member.path)
         return unicodedata.normalize("NFC", text)
 
     sources.decode(b" ", chosen)  # refuses an unknown name once, rather than each file
     texts = _read_all(members, read, 500, dataset, monitor)
-    for encoding, found in sorted(guessed.items()):
+    for encoding, found in [] if chosen else sorted(by_encoding.items()):
         what = counted(len(found), "text")
         dataset.notes.extend(sources.encoding_notes(what, encoding, min(found)))
     if damaged:
@@ -162,7 +168,8 @@ def _texts(
             f"Damaged characters: {listed(sorted(damaged))}. Correct them, or choose the encoding."
         )
         dataset.notes.append(Message(text, "warning", place=min(damaged), options=("encoding",)))
-    return texts
+    shared = next(iter(by_encoding)) if len(by_encoding) == 1 else chosen or ""
+    return texts, "" if sources.is_unicode(shared) else shared
 
 
 def read_photos(members: list[Member], dataset: Dataset, monitor: Monitor) -> list[Any]:

@@ -30,13 +30,14 @@ def dataset_or_table(
     monitor: Monitor = silent,
     encoding: str | None = None,
     values: Values | None = None,
+    code_page: str | None = None,
 ) -> Dataset | Upload:
     """The dataset, where its format has no columns to choose; otherwise the file with the table."""
     if _is_collection(source):
         with open_folder(source, encoding) as members:
             wrapped = _wrapped_file(members)
             if wrapped is None:
-                dataset = folder_dataset(members, source_name(source), monitor, encoding)
+                dataset = folder_dataset(members, source_name(source), monitor, encoding, code_page)
                 return _with_table_beside(dataset, members)
             source = wrapped.taken_from(members)
     found = _arrays_or_table(source, values, encoding)
