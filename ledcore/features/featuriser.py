@@ -119,7 +119,7 @@ class Featuriser(Protocol):
 
     def query_content(self, query: RawQuery) -> str | bytes | None:
         """The query's text, or its photo's working copy. None for a row of numbers."""
-        if isinstance(query, Mapping):
+        if isinstance(query, Mapping) and not sparse.issparse(query):
             raise InputError("A row with names comes as a pandas Series. Make one of this dict.")
         listed = query if isinstance(query, list | tuple) else ()
         if self.kind in ("texts", "photos") and any(

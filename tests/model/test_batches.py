@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 import ledcore
 from ledcore import InputError
@@ -162,6 +163,10 @@ def test_a_dict_as_a_query_is_refused_with_what_to_give():
     model = model_of("taxa_train.csv")
     with pytest.raises(InputError, match="Series"):
         model.neighbors(dict.fromkeys(model.featuriser.bin_names, 5))
+    row = np.full((1, len(model.featuriser.bin_names)), 5.0)
+    keyed = sparse.dok_array(row)  # to Python it is a dict too
+    assert model.neighbors(keyed).row.equals(model.neighbors(row).row)
+    assert model.predict(keyed).predicted.equals(model.predict(row).predicted)
 
 
 def test_a_files_predictions_go_by_its_ids_and_what_was_left_out_is_told(tmp_path):

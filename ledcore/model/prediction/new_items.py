@@ -153,7 +153,7 @@ def _counted(
 ) -> tuple[Matrix, Floats | None, list[str] | None]:
     """The items' counts, and their vectors and texts if they have them. None is skipped."""
     featuriser = model.featuriser
-    if isinstance(items, Mapping):
+    if isinstance(items, Mapping) and not sparse.issparse(items):
         raise InputError("Items come as a list or a DataFrame. Make a DataFrame of this dict.")
     if isinstance(items, Dataset):
         counts, vectors = count_batch(items, featuriser, monitor, model.schema)
