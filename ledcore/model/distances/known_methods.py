@@ -79,8 +79,9 @@ def tree_obstacle(key: str, tree: UserTree | None) -> str:
     method = METHODS[key]
     if method.needs_tree and tree is None:
         return f"{method.name} needs a tree over the bins. Train with one."
-    is_undefined = tree and tree.flaw and method.needs_tree and method.role == "rival"
-    return f"{method.name} cannot be computed. {tree.flaw}" if tree and is_undefined else ""
+    if tree and tree.flaw and method.needs_tree and method.role == "rival":
+        return f"{method.name} cannot be computed. {tree.flaw}"
+    return ""
 
 
 def display_names(methods: Iterable[str], control: str) -> dict[str, str]:
