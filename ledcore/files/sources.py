@@ -35,6 +35,7 @@ Source: TypeAlias = File | Sequence[Upload]
 
 _COMPRESSIONS = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY&SY": bz2.open, rb"\xfd7zXZ\0": lzma.open}
 # Those that programs write today, the likeliest first. A user chooses among them.
+# Kept work 1 was guessed among the same, and its upgrade needs just these.
 ENCODINGS = [
     *("UTF-8", "Windows-1252", "UTF-16", "Windows-1250", "Windows-1251", "Windows-1253"),
     *("Windows-1254", "Windows-1255", "Windows-1256", "KOI8-R", "CP874", "CP932", "EUC-JP"),
@@ -158,7 +159,7 @@ def encoding_notes(what: str, encoding: str, text: str) -> list[str]:
     """Name a guessed encoding, with a stretch of `text` by which to judge it. Unicode is sure."""
     if is_unicode(encoding):
         return []
-    example = re.search(r"[^\0-\x7f][^\n]{0,20}", text)
+    example = re.search(r"[^\0-\x7f][^\r\n]{0,20}", text)
     shown = ""
     if example:
         word = re.split(r"\W", text[max(example.start() - 20, 0) : example.start()])[-1]

@@ -38,6 +38,20 @@ def test_a_stream_that_starts_as_ascii_goes_on_as_utf8(as_file, monkeypatch):
     assert chunks[-1].text("name")[-1] == "café"
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_the_example_of_a_guess_ends_with_its_line(as_file, line_end):
+    file = as_file(line_end.join(["x,café", "1,2", "3,4"]).encode("cp1252"))
+    assert "as in “café”." in read_table(file).notes[-1]
+
+
+def test_a_long_table_joins_forms_of_an_accent_but_not_other_characters(as_file):
+    rows = ["sample,feature,count"]
+    for s in range(8):
+        bins = ["x2", "x²", "caf\xe9" if s < 4 else "cafe\u0301", *"abcdefghijklmnopqrstu"]
+        rows += [f"s{s},{name},{1 + (7 * s + 3 * at) % 11}" for at, name in enumerate(bins)]
+    assert read_dataset(as_file("\n".join(rows))).bin_names[:4] == ["x2", "x²", "café", "a"]
+
+
 def test_a_doubtful_guess_is_shown_and_can_be_overruled():
     file = FAULTS / "one-cut-character.csv"  # UTF-8, but for one byte
     assert "choose the encoding" in read_table(file).notes[-1]

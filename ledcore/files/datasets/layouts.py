@@ -214,7 +214,8 @@ def _pivoted(table: Table, label_column: str | None, id_column: str | None) -> T
         return None
 
     # Every other column must depend on the item alone, or on the bin alone.
-    codes = {column: table.codes(column) for column in sorted(sizes, key=lambda c: -sizes[c])}
+    finest_first = sorted(sizes, key=lambda column: -sizes[column])
+    codes = {column: table.codes(column, "NFD") for column in finest_first}  # x² is not x2
     one = next(iter(codes))
     other = next((c for c in codes if not _determines(codes[one], codes[c])), None)
     if other is None or len(np.unique(codes[one] * sizes[other] + codes[other])) < 0.9 * len(table):

@@ -190,9 +190,9 @@ class Table:
     def trimmed(self, column: str) -> pa.ChunkedArray:
         return pc.utf8_trim_whitespace(self.spelled(column))
 
-    def codes(self, column: str) -> Ints:
-        """A number for each cell, whatever the form of its accents or the width of its digits."""
-        return coded(pc.utf8_normalize(self.trimmed(column), "NFKD"))[1]
+    def codes(self, column: str, form: str = "NFKD") -> Ints:
+        """A number for each cell, the same for cells that are equal in this Unicode form."""
+        return coded(pc.utf8_normalize(self.trimmed(column), form))[1]
 
     def take(self, rows: Ints) -> "Table":
         cells = {name: column.take(rows) for name, column in self.cells.items()}
